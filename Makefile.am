@@ -1,0 +1,24 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
+AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARNING_CFLAGS)
+
+# The installed programs find this folder relative to themselves, so the tree can be moved.
+privatedir = $(libdir)/npuinject
+
+bin_PROGRAMS =
+bin_SCRIPTS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+TESTS =
+
+include src/base/Makemodule.am
+include src/cann/Makemodule.am
+include src/trace/Makemodule.am
+include tests/Makemodule.am

@@ -1,0 +1,19 @@
+/* Messages for the user: one line each, on standard error, prefixed with our name. */
+#ifndef NPUINJECT_BASE_LOG_H
+#define NPUINJECT_BASE_LOG_H
+
+#include <stdatomic.h>
+
+#include "base/macros.h"
+
+/* Keeps errno, uses no stdio stream, and replaces control characters. */
+void log_message(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#define log_once(...)                                       \
+	do {                                                \
+		static atomic_flag said = ATOMIC_FLAG_INIT; \
+		if (!atomic_flag_test_and_set(&said))       \
+			log_message(__VA_ARGS__);           \
+	} while (0)
+
+#endif

@@ -1,0 +1,181 @@
+#include "base/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/environment.h"
+
+const char *const run_mode_names[] = { "record", "time", NULL };
+const char *const cache_policy_names[] = { "keep", "clear", NULL };
+const char *const clear_method_names[] = { "auto", "own", "vendor", "runtime", NULL };
+
+/* Each no is followed by its yes. */
+static const char *const flag_words[] = {
+	"0", "1", "no", "yes", "off", "on", "false", "true", NULL
+};
+
+#define OPTION(name_, variable_, type_, field, ...)                                        \
+	{                                                                                  \
+		.name = name_, .variable = "NPUINJECT_" variable_, .type = OPTION_##type_, \
+		.offset = offsetof(struct options, field), __VA_ARGS__                     \
+	}
+
+const struct option_spec option_mode =
+	OPTION("mode", "MODE", CHOICE, mode, .choices = run_mode_names);
+
+const struct option_spec option_table[] = {
+	OPTION("output", "OUTPUT", TEXT, output, .letter = 'o', .value_name = "DIR",
+	       .help = "the run folder (default: a new npuinject-<date>-<time>-<pid>)"),
+	OPTION("overwrite", "OVERWRITE", FLAG, overwrite,
+	       .help = "replace an earlier run in that folder"),
+	OPTION("sim", "SIM", TEXT, sim, .value_name = "SOC", .implied = DEFAULT_SIM_SOC,
+	       .help = "run on the simulator (default: " DEFAULT_SIM_SOC ")"),
+	OPTION("runs", "RUNS", NUMBER, runs, .value_name = "N", .minimum = 1,
+	       .help = "start the program N times into one run folder"),
+	OPTION("stacks", "STACKS", FLAG, stacks, .help = "record host call stacks"),
+	OPTION("max-size", "MAX_SIZE", SIZE, max_size, .value_name = "SIZE", .minimum = 256 << 10,
+	       .help = "stop recording a process when its trace reaches SIZE, such as 500M"),
+	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
+	       .device_work = true, .help = "time only kernels that match; may be repeated"),
+	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .device_work = true,
+	       .help = "do not time kernels that match; may be repeated"),
+	OPTION("skip", "SKIP", NUMBER, skip, .value_name = "N", .device_work = true,
+	       .help = "do not time the first N launches of each kernel"),
+	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1,
+	       .device_work = true, .help = "time at most N launches of each kernel"),
+	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .device_work = true,
+	       .help = "what to do with L2 before each sample (default: keep)"),
+	OPTION("clear-method", "CLEAR_METHOD", CHOICE, clear_method, .choices = clear_method_names,
+	       .device_work = true, .help = "how to clear L2 (default: the first that works)"),
+	OPTION("wait", "WAIT", FLAG, wait, .device_work = true,
+	       .help = "wait for room instead of skipping a sample when the host is far ahead"),
+	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true,
+	       .help = "do not hold the stream; times then include the host's launch cost"),
+	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
+	       .device_work = true,
+	       .help = "take our kernels from DIR, as filled by build-kernels"),
+	{ 0 },
+};
+
+static int find_word(const char *const *words, const char *text)
+{
+	for (int at = 0; words[at]; at++)
+		if (!strcasecmp(words[at], text))
+			return at;
+	return -1;
+}
+
+/* Digits and, for a size, a binary unit: K, KB and KiB are all 1024. */
+static bool parse_number(const char *text, bool with_unit, uint64_t *number)
+{
+	static const char units[] = "KMGT";
+	const char *unit;
+	unsigned shift = 0;
+	char *rest;
+
+	if (!isdigit((unsigned char)*text))
+		return false;
+	errno = 0;
+	*number = strtoull(text, &rest, 10);
+	if (with_unit) {
+		rest += strspn(rest, " ");
+		unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+		if (unit) {
+			shift = 10 * (unsigned)(unit - units + 1);
+			rest += 1 + (rest[1] == 'i');
+		}
+		rest += toupper((unsigned char)*rest) == 'B';
+	}
+	if (errno || *rest || *number > UINT64_MAX >> shift)
+		return false;
+	*number <<= shift;
+	return true;
+}
+
+static bool store(void *field, const struct option_spec *spec, const char *value)
+{
+	uint64_t number;
+	int word;
+
+	switch (spec->type) {
+	case OPTION_FLAG:
+		word = find_word(flag_words, value);
+		if (word >= 0)
+			*(bool *)field = word % 2;
+		return word >= 0;
+	case OPTION_CHOICE:
+		word = find_word(spec->choices, value);
+		if (word >= 0)
+			*(unsigned *)field = (unsigned)word;
+		return word >= 0;
+	case OPTION_NUMBER:
+	case OPTION_SIZE:
+		if (!parse_number(value, spec->type == OPTION_SIZE, &number) ||
+		    number < spec->minimum)
+			return false;
+		*(uint64_t *)field = number;
+		return true;
+	case OPTION_TEXT:
+	case OPTION_GLOBS:
+		if (spec->implied && find_word(flag_words, value) >= 0)
+			*(const char **)field =
+				find_word(flag_words, value) % 2 ? spec->implied : NULL;
+		else if (*value)
+			*(const char **)field = value;
+		return *value;
+	}
+	return false;
+}
+
+static void describe_valid_values(const struct option_spec *spec, char *text, size_t size)
+{
+	const char *const *choices = spec->choices;
+
+	if (spec->type == OPTION_FLAG)
+		snprintf(text, size, "1 or 0");
+	else if (spec->type == OPTION_NUMBER)
+		snprintf(text, size, "a whole number, %" PRIu64 " or more", spec->minimum);
+	else if (spec->type == OPTION_SIZE)
+		snprintf(text, size, "a size such as 500M or 2G, %" PRIu64 "K or more",
+			 spec->minimum >> 10);
+	else if (!choices)
+		snprintf(text, size, "a %s that is not empty", spec->value_name);
+
+	for (size_t at = 0, used = 0; choices && choices[at] && used < size; at++)
+		used += (size_t)snprintf(text + used, size - used, "%s%s",
+					 !at ? "" : (choices[at + 1] ? ", " : " or "), choices[at]);
+}
+
+bool option_set(struct options *options, const struct option_spec *spec, const char *value,
+		const char *origin, struct option_error *error)
+{
+	char valid[128];
+
+	if (store((char *)options + spec->offset, spec, value))
+		return true;
+	describe_valid_values(spec, valid, sizeof(valid));
+	snprintf(error->text, sizeof(error->text), "bad value '%.200s' for %s: expected %s", value,
+		 origin, valid);
+	return false;
+}
+
+static bool read_variable(struct options *options, const struct option_spec *spec,
+			  struct option_error *error)
+{
+	const char *value = environment_get(spec->variable);
+
+	return !value || option_set(options, spec, value, spec->variable, error);
+}
+
+bool options_read_environment(struct options *options, struct option_error *error)
+{
+	for (const struct option_spec *spec = option_table; spec->name; spec++)
+		if (!read_variable(options, spec, error))
+			return false;
+	return read_variable(options, &option_mode, error);
+}

@@ -1,0 +1,101 @@
+/* The options of a run. One table yields the command's flags, the shim's variables and the help. */
+#ifndef NPUINJECT_BASE_OPTIONS_H
+#define NPUINJECT_BASE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define DEFAULT_SIM_SOC "Ascend910B1"
+
+/* What the processes of one run tell each other. Users do not set these. */
+#define VARIABLE_RUN_ID "NPUINJECT_RUN_ID"
+#define VARIABLE_REPETITION "NPUINJECT_REPETITION" /* which start under --runs, from 0 */
+#define VARIABLE_SUPERVISED "NPUINJECT_SUPERVISED" /* the command will print the summary */
+
+/* How the simulator is told which chip to be. */
+#define VARIABLE_SIM_SOC "NPUSIM_SOC"
+
+enum run_mode {
+	MODE_RECORD,
+	MODE_TIME,
+};
+
+enum cache_policy {
+	CACHE_KEEP,
+	CACHE_CLEAR,
+};
+
+/* In order of preference. */
+enum clear_method {
+	CLEAR_AUTO,
+	CLEAR_OWN,
+	CLEAR_VENDOR,
+	CLEAR_RUNTIME,
+};
+
+/* The names of the three enumerations above, each ending in NULL. */
+extern const char *const run_mode_names[];
+extern const char *const cache_policy_names[];
+extern const char *const clear_method_names[];
+
+/* Strings point into the arguments or the environment, and are NULL when not given. */
+struct options {
+	enum run_mode mode;
+	const char *output;
+	bool overwrite;
+	const char *sim;
+	uint64_t runs;
+	bool stacks;
+	uint64_t max_size;
+	const char *kernel;
+	const char *exclude;
+	uint64_t skip;
+	uint64_t count;
+	enum cache_policy cache;
+	enum clear_method clear_method;
+	bool wait;
+	bool no_hold;
+	const char *kernel_dir;
+};
+
+#define OPTIONS_DEFAULT ((struct options){ .runs = 1, .max_size = UINT64_MAX, .count = UINT64_MAX })
+
+enum option_type {
+	OPTION_FLAG,
+	OPTION_TEXT,
+	OPTION_GLOBS, /* comma-separated; the command joins repeated flags */
+	OPTION_CHOICE,
+	OPTION_NUMBER,
+	OPTION_SIZE,
+};
+
+struct option_spec {
+	const char *name;
+	const char *variable;
+	const char *value_name;
+	const char *help;
+	const char *implied; /* the value when the flag comes without one, if it may */
+	const char *const *choices;
+	uint64_t minimum;
+	size_t offset;
+	enum option_type type;
+	char letter;
+	bool device_work; /* has no effect in `record` */
+};
+
+/* Every option but the mode, which is the subcommand. Ends with a row that has no name. */
+extern const struct option_spec option_table[];
+extern const struct option_spec option_mode;
+
+struct option_error {
+	char text[512];
+};
+
+/* `origin` is the flag or variable that an error should name. */
+bool option_set(struct options *options, const struct option_spec *spec, const char *value,
+		const char *origin, struct option_error *error);
+
+bool options_read_environment(struct options *options, struct option_error *error);
+
+#endif

@@ -1,0 +1,74 @@
+#include "base/pattern.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	LONGEST_TEXT = 4096
+};
+
+/* Turns _ZN2ns3addEPf into ns::add. A real demangler is too much to load into the program. */
+static bool function_name(const char *symbol, char name[static LONGEST_TEXT])
+{
+	size_t used = 0;
+	bool nested;
+
+	if (strncmp(symbol, "_Z", 2) != 0)
+		return false;
+	symbol += 2;
+	nested = *symbol == 'N';
+	symbol += nested;
+	symbol += *symbol == 'L';
+
+	while (isdigit((unsigned char)*symbol) && (nested || !used)) {
+		char *part;
+		size_t length = strtoul(symbol, &part, 10);
+
+		if (length > strlen(part) || used + length + sizeof("::") > LONGEST_TEXT)
+			return false;
+		if (used) {
+			name[used++] = ':';
+			name[used++] = ':';
+		}
+		memcpy(name + used, part, length);
+		used += length;
+		symbol = part + length;
+	}
+	name[used] = '\0';
+	return used > 0;
+}
+
+static bool any_glob_matches(const char *globs, const char *text)
+{
+	for (const char *end; *globs; globs = end + (*end == ',')) {
+		char glob[LONGEST_TEXT];
+		size_t length;
+
+		globs += strspn(globs, " ");
+		end = strchrnul(globs, ',');
+		length = (size_t)(end - globs);
+		if (length >= sizeof(glob))
+			continue;
+		memcpy(glob, globs, length);
+		glob[length] = '\0';
+		if (!fnmatch(glob, text, 0))
+			return true;
+	}
+	return false;
+}
+
+bool pattern_matches(const char *globs, const char *symbol)
+{
+	char name[LONGEST_TEXT];
+	const char *last_colon;
+
+	if (any_glob_matches(globs, symbol))
+		return true;
+	if (!function_name(symbol, name))
+		return false;
+	last_colon = strrchr(name, ':');
+	return any_glob_matches(globs, name) ||
+	       (last_colon && any_glob_matches(globs, last_colon + 1));
+}
