@@ -1,0 +1,246 @@
+/* Types and constants of the runtime's ACL layer, under CANN's own names. */
+#ifndef NPUINJECT_CANN_ACL_TYPES_H
+#define NPUINJECT_CANN_ACL_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int aclError;
+
+typedef void *aclmdlRI;
+typedef void *aclmdlRICondHandle;
+typedef void *aclmdlRITask;
+typedef void *aclrtAllocator;
+typedef void *aclrtAllocatorDesc;
+typedef void *aclrtArgsHandle;
+typedef void *aclrtBinHandle;
+typedef void *aclrtBinary;
+typedef void *aclrtCntNotify;
+typedef void *aclrtContext;
+typedef void *aclrtDrvMemHandle;
+typedef void *aclrtEvent;
+typedef void *aclrtFuncHandle;
+typedef void *aclrtLabel;
+typedef void *aclrtLabelList;
+typedef void *aclrtMbuf;
+typedef void *aclrtMemPool;
+typedef void *aclrtNotify;
+typedef void *aclrtParamHandle;
+typedef void *aclrtStream;
+typedef void *aclrtTaskGrp;
+
+/* Enumerations that are only passed along. */
+typedef int cann_enum;
+typedef cann_enum aclDataType;
+typedef cann_enum aclRegisterCallbackType;
+typedef cann_enum aclSysParamOpt;
+typedef cann_enum aclmdlRICaptureStatus;
+typedef cann_enum aclmdlRICondHandleFlag;
+typedef cann_enum aclmdlRITaskType;
+typedef cann_enum aclrtAtomicOperation;
+typedef cann_enum aclrtCallbackBlockType;
+typedef cann_enum aclrtCmoType;
+typedef cann_enum aclrtCompareDataType;
+typedef cann_enum aclrtCondition;
+typedef cann_enum aclrtDevFeatureType;
+typedef cann_enum aclrtDevResLimitType;
+typedef cann_enum aclrtDeviceLimit;
+typedef cann_enum aclrtDeviceStatus;
+typedef cann_enum aclrtEventStatus;
+typedef cann_enum aclrtEventWaitStatus;
+typedef cann_enum aclrtFloatOverflowMode;
+typedef cann_enum aclrtFuncAttribute;
+typedef cann_enum aclrtGroupAttr;
+typedef cann_enum aclrtHacType;
+typedef cann_enum aclrtHostMemMapCapability;
+typedef cann_enum aclrtHostRegisterType;
+typedef cann_enum aclrtIpcMemAttrType;
+typedef cann_enum aclrtLaunchKernelAttrId;
+typedef cann_enum aclrtMemAttr;
+typedef cann_enum aclrtMemGranularityOptions;
+typedef cann_enum aclrtMemHandleType;
+typedef cann_enum aclrtMemLinkType;
+typedef cann_enum aclrtMemManagedAdviseType;
+typedef cann_enum aclrtMemManagedRangeAttribute;
+typedef cann_enum aclrtMemPoolAttr;
+typedef cann_enum aclrtMemSharedHandleType;
+typedef cann_enum aclrtReduceKind;
+typedef cann_enum aclrtRunMode;
+typedef cann_enum aclrtSnapShotStage;
+typedef cann_enum aclrtStreamAttr;
+typedef cann_enum aclrtStreamStatus;
+typedef cann_enum aclrtTsId;
+typedef cann_enum aclrtDeviceState;
+typedef cann_enum aclrtDeviceTaskAbortStage;
+typedef cann_enum aclrtStreamState;
+
+/* Structures that are only pointed at. */
+typedef struct aclmdlRITaskParams aclmdlRITaskParams;
+typedef struct aclrtBarrierTaskInfo aclrtBarrierTaskInfo;
+typedef struct aclrtCntNotifyRecordInfo aclrtCntNotifyRecordInfo;
+typedef struct aclrtCntNotifyWaitInfo aclrtCntNotifyWaitInfo;
+typedef struct aclrtErrorInfo aclrtErrorInfo;
+typedef struct aclrtExceptionInfo aclrtExceptionInfo;
+typedef struct aclrtGroupInfo aclrtGroupInfo;
+typedef union aclrtLaunchKernelAttrValue aclrtLaunchKernelAttrValue;
+typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
+typedef struct aclrtMallocConfig aclrtMallocConfig;
+typedef struct aclrtMemAccessDesc aclrtMemAccessDesc;
+typedef struct aclrtMemLocation aclrtMemLocation;
+typedef struct aclrtMemPoolProps aclrtMemPoolProps;
+typedef struct aclrtMemUceInfo aclrtMemUceInfo;
+typedef struct aclrtMemUsageInfo aclrtMemUsageInfo;
+typedef struct aclrtMemcpyBatchAttr aclrtMemcpyBatchAttr;
+typedef struct aclrtPhysicalMemProp aclrtPhysicalMemProp;
+typedef struct aclrtPtrAttributes aclrtPtrAttributes;
+typedef struct aclrtRandomNumTaskInfo aclrtRandomNumTaskInfo;
+typedef struct aclrtServerPid aclrtServerPid;
+typedef struct aclrtSnapShotBackupArgs aclrtSnapShotBackupArgs;
+typedef struct aclrtSnapShotRestoreArgs aclrtSnapShotRestoreArgs;
+typedef union aclrtStreamAttrValue aclrtStreamAttrValue;
+typedef struct aclrtTaskUpdateInfo aclrtTaskUpdateInfo;
+typedef struct aclrtUtilizationInfo aclrtUtilizationInfo;
+typedef struct aclrtUuid aclrtUuid;
+
+typedef int (*aclFinalizeCallbackFunc)(void *);
+typedef int (*aclInitCallbackFunc)(const char *, size_t, void *);
+typedef void *(*aclrtAllocatorAllocAdviseFunc)(void *, size_t, void *);
+typedef void *(*aclrtAllocatorAllocFunc)(void *, size_t);
+typedef void (*aclrtAllocatorFreeFunc)(void *, void *);
+typedef void *(*aclrtAllocatorGetAddrFromBlockFunc)(void *);
+typedef void (*aclrtCallback)(void *);
+typedef void (*aclrtDeviceStateCallback)(int32_t, aclrtDeviceState, void *);
+typedef int32_t (*aclrtDeviceTaskAbortCallback)(int32_t, aclrtDeviceTaskAbortStage, uint32_t,
+						void *);
+typedef void (*aclrtExceptionInfoCallback)(aclrtExceptionInfo *);
+typedef void (*aclrtHostFunc)(void *);
+typedef void (*aclrtOpExceptionCallback)(aclrtExceptionInfo *, void *);
+typedef uint32_t (*aclrtSnapShotCallBack)(int32_t, void *);
+typedef void (*aclrtStreamStateCallback)(aclrtStream, aclrtStreamState, void *);
+
+enum {
+	ACL_EVENT_SYNC = 0x1,
+	ACL_EVENT_CAPTURE_STREAM_PROGRESS = 0x2,
+	ACL_EVENT_TIME_LINE = 0x8,
+	ACL_EVENT_DEVICE_USE_ONLY = 0x10,
+	ACL_EVENT_EXTERNAL = 0x20,
+	ACL_EVENT_IPC = 0x40,
+};
+
+enum {
+	ACL_STREAM_FAST_LAUNCH = 0x1,
+	ACL_STREAM_FAST_SYNC = 0x2,
+	ACL_STREAM_PERSISTENT = 0x4,
+	ACL_STREAM_HUGE = 0x8,
+	ACL_STREAM_CPU_SCHEDULE = 0x10,
+	ACL_STREAM_DEVICE_USE_ONLY = 0x20,
+};
+
+enum {
+	ACL_RT_BINARY_MAGIC_ELF_AICORE = 0x43554245,
+	ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE = 0x41415246,
+	ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE = 0x41494343,
+};
+
+typedef enum {
+	ACL_MEMCPY_HOST_TO_HOST = 0,
+	ACL_MEMCPY_HOST_TO_DEVICE = 1,
+	ACL_MEMCPY_DEVICE_TO_HOST = 2,
+	ACL_MEMCPY_DEVICE_TO_DEVICE = 3,
+	ACL_MEMCPY_DEFAULT = 4,
+	ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE = 5,
+	ACL_MEMCPY_INNER_DEVICE_TO_DEVICE = 6,
+	ACL_MEMCPY_INTER_DEVICE_TO_DEVICE = 7,
+} aclrtMemcpyKind;
+
+typedef enum {
+	ACL_MEM_MALLOC_HUGE_FIRST = 0,
+	ACL_MEM_MALLOC_HUGE_ONLY = 1,
+	ACL_MEM_MALLOC_NORMAL_ONLY = 2,
+	ACL_MEM_MALLOC_HUGE_FIRST_P2P = 3,
+	ACL_MEM_MALLOC_HUGE_ONLY_P2P = 4,
+	ACL_MEM_MALLOC_NORMAL_ONLY_P2P = 5,
+	ACL_MEM_MALLOC_HUGE1G_ONLY = 6,
+	ACL_MEM_MALLOC_HUGE1G_ONLY_P2P = 7,
+	ACL_MEM_TYPE_LOW_BAND_WIDTH = 0x100,
+	ACL_MEM_TYPE_HIGH_BAND_WIDTH = 0x1000,
+	ACL_MEM_ACCESS_USER_SPACE_READONLY = 0x100000,
+} aclrtMemMallocPolicy;
+
+typedef enum {
+	ACL_EVENT_RECORDED_STATUS_NOT_READY = 0,
+	ACL_EVENT_RECORDED_STATUS_COMPLETE = 1,
+} aclrtEventRecordedStatus;
+
+typedef enum {
+	ACL_DEV_ATTR_AICPU_CORE_NUM = 1,
+	ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+	ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+	ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+	ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
+	ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
+} aclrtDevAttr;
+
+typedef enum {
+	ACL_RT_THREAD_LEVEL = 0,
+} aclrtLastErrLevel;
+
+typedef enum {
+	ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
+	ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
+	ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2,
+} aclmdlRICaptureMode;
+
+typedef enum {
+	ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,
+	ACL_RT_BINARY_LOAD_OPT_MAGIC = 2,
+	ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE = 3,
+} aclrtBinaryLoadOptionType;
+
+typedef union {
+	uint32_t isLazyLoad;
+	uint32_t magic;
+	int32_t cpuKernelMode;
+	uint32_t rsv[4];
+} aclrtBinaryLoadOptionValue;
+
+typedef struct {
+	aclrtBinaryLoadOptionType type;
+	aclrtBinaryLoadOptionValue value;
+} aclrtBinaryLoadOption;
+
+typedef struct {
+	aclrtBinaryLoadOption *options;
+	size_t numOpt;
+} aclrtBinaryLoadOptions;
+
+typedef struct {
+	uint32_t addrOffset;
+	uint32_t dataOffset;
+} aclrtPlaceHolderInfo;
+
+typedef struct {
+	uint32_t x;
+	uint32_t y;
+	uint32_t z;
+} dim3;
+
+/* These three are passed by value, so their layout matters although nothing reads them. */
+typedef struct {
+	char reserved[64];
+} aclrtIpcEventHandle;
+
+typedef struct {
+	cann_enum type;
+	int32_t id;
+} aclrtMemManagedLocation;
+
+typedef struct {
+	aclmdlRICondHandle handle;
+	cann_enum type;
+	uint32_t size;
+	aclmdlRI *modelRIArray;
+} aclmdlRICondTaskParams;
+
+#endif
