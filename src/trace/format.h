@@ -1,0 +1,305 @@
+/* The layout of a process's trace file. docs/trace-format.md describes it in words. */
+#ifndef NPUINJECT_TRACE_FORMAT_H
+#define NPUINJECT_TRACE_FORMAT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+
+#define TRACE_MAGIC "NPUTRACE"
+#define TRACE_SUFFIX ".trace"
+
+enum {
+	TRACE_VERSION = 1,
+	/* Chunks start at multiples of this, the largest page size of an Ascend host. */
+	TRACE_GRANULE = 64 << 10,
+	TRACE_LARGEST_CHUNK = 4 << 20,
+	/* Records start at multiples of this, and their sizes are counted in it. */
+	TRACE_WORD = 8,
+	/* The runtime ignores kernels with longer names. Includes the NUL. */
+	TRACE_LONGEST_NAME = 4096,
+	TRACE_DEEPEST_STACK = 64,
+	TRACE_SHOWN_ARGUMENT_WORDS = 32,
+	TRACE_SIGNATURES_PER_KERNEL = 256,
+};
+
+/* A file is a row of chunks. A chunk is this header, records, then zeros. */
+struct trace_chunk {
+	uint32_t kind;	/* written last */
+	uint32_t bytes; /* with this header; a multiple of TRACE_GRANULE */
+	struct clock_pair opened;
+};
+
+enum trace_chunk_kind {
+	TRACE_CHUNK_DEFINITIONS = 0x46454421, /* "!DEF" */
+	TRACE_CHUNK_CALLS = 0x4c414321,	      /* "!CAL" */
+};
+
+enum trace_ending {
+	TRACE_RUNNING, /* or killed, crashed, gone through _exit or exec */
+	TRACE_EXITED,
+	TRACE_EXITED_MID_LAUNCH, /* other threads were still launching */
+};
+
+/* At offset 0. The first chunk's header follows directly, and its `bytes` count from offset 0. */
+struct trace_header {
+	char magic[8]; /* written last */
+	uint32_t version;
+	uint32_t header_bytes;
+	uint32_t pid;
+	uint32_t parent_pid;
+	int32_t rank; /* -1: none */
+	uint32_t repetition;
+	uint64_t started_unix_ns; /* the moment of `started` */
+	struct clock_pair started;
+	struct clock_pair calibrated; /* a little later; chunks hold still later pairs */
+	char host[64];
+	char run_id[64];
+	/* The rest changes while the process runs. */
+	struct clock_pair exited; /* zero until then */
+	uint64_t lost;		  /* calls that there was no room for */
+	uint64_t lost_launches;	  /* the program's launches among them */
+	uint32_t ending;
+	uint32_t reserved;
+};
+
+/*
+ * Every record starts with a 32-bit head, which is written last; a head of 0 ends the chunk.
+ * Bits 0-5: type. Bit 6: a trace_tail ends the record. Bits 7-19: size in words. Bits 20-31: API.
+ */
+#define TRACE_HEAD(type, bytes, api) \
+	((uint32_t)(type) | (uint32_t)((bytes) / TRACE_WORD) << 7 | (uint32_t)(api) << 20)
+#define TRACE_HEAD_HAS_TAIL UINT32_C(0x40)
+#define TRACE_HEAD_TYPE(head) ((head)&0x3f)
+#define TRACE_HEAD_BYTES(head) ((size_t)((head) >> 7 & 0x1fff) * TRACE_WORD)
+#define TRACE_HEAD_API(head) ((head) >> 20)
+
+enum trace_type {
+	/* In chunks of definitions. Ids count from 1 within a type and a file; 0 means unknown. */
+	TRACE_FACT = 1,
+	TRACE_API_NAMES = 2,
+	TRACE_BINARY = 3,
+	TRACE_KERNEL = 4,
+	TRACE_SIGNATURE = 5,
+	TRACE_STREAM = 6,
+	TRACE_MODULE = 7,
+	TRACE_STACK = 8,
+	/* In chunks of calls. */
+	TRACE_THREAD = 32,
+	TRACE_CALL = 33,
+	TRACE_STREAM_CALL = 34,
+	TRACE_MEMORY_CALL = 35,
+	TRACE_LAUNCH = 36,
+	TRACE_TIMED_LAUNCH = 37,
+};
+
+/* A key and a value, each ending in NUL. A later fact replaces an earlier one. */
+struct trace_fact {
+	uint32_t head;
+	char text[];
+};
+
+#define TRACE_FACT_COMMAND "command"
+#define TRACE_FACT_MODE "mode"		 /* record, time */
+#define TRACE_FACT_CACHE "cache"	 /* keep, clear; only in time */
+#define TRACE_FACT_SIMULATED "simulated" /* 1, 0 */
+#define TRACE_FACT_SOC "soc"
+#define TRACE_FACT_CLEAR_METHOD "clear_method" /* own, vendor, runtime; absent if none ran */
+#define TRACE_FACT_CLEAR_BYTES "clear_bytes"
+#define TRACE_FACT_CLEAR_OBJECT "clear_object" /* path of the kernel that served */
+#define TRACE_FACT_FLOOR_METHOD "floor_method" /* own, vendor; absent if none ran */
+#define TRACE_FACT_FLOOR_OBJECT "floor_object"
+
+/* `count` names, each ending in NUL, for the API numbers from `first` on. */
+struct trace_api_names {
+	uint32_t head;
+	uint16_t first;
+	uint16_t count;
+	char names[];
+};
+
+struct trace_binary {
+	uint32_t head;
+	uint32_t id;
+	uint64_t hash; /* hash_bytes() of the whole object */
+	uint64_t bytes;
+	char path[]; /* empty when it was loaded from memory */
+};
+
+enum trace_kernel_role {
+	TRACE_ROLE_PROGRAM,
+	TRACE_ROLE_CLEAR, /* ours: the L2 sweep */
+	TRACE_ROLE_FLOOR, /* ours: the empty kernel, whose samples are the floor */
+};
+
+struct trace_kernel {
+	uint32_t head;
+	uint32_t id;
+	uint64_t tiling_key;
+	uint32_t binary;
+	uint8_t has_tiling_key; /* not so for AI CPU kernels and raw tasks */
+	uint8_t role;
+	uint16_t reserved;
+	char name[]; /* the symbol, without a mix suffix, not demangled */
+};
+
+/* What the arguments behind a signature looked like. Kept for a kernel's first signatures only. */
+struct trace_signature {
+	uint32_t head;
+	uint32_t kernel;
+	uint32_t signature;
+	uint32_t argument_bytes;
+	uint32_t address_words; /* bit n: word n was a device address, and is stored as 0 */
+	uint32_t word_count;
+	uint64_t words[];
+};
+
+struct trace_stream {
+	uint32_t head;
+	uint32_t id;
+	int32_t device;
+	int32_t runtime_id; /* the runtime's own number, which msprof shows too */
+};
+
+struct trace_module {
+	uint32_t head;
+	uint32_t id;
+	uint32_t build_id_bytes;
+	uint8_t build_id[36];
+	char path[];
+};
+
+/* A frame is a module id and a return address relative to that module's load bias. */
+#define TRACE_FRAME(module, address) ((uint64_t)(module) << 48 | (address))
+#define TRACE_FRAME_MODULE(frame) ((uint32_t)((frame) >> 48))
+#define TRACE_FRAME_ADDRESS(frame) ((frame) & ((UINT64_C(1) << 48) - 1))
+
+struct trace_stack {
+	uint32_t head;
+	uint32_t id;
+	uint64_t frames[]; /* to the end of the record, the runtime's caller first */
+};
+
+/* Whose calls follow. Each chunk of calls begins with one, and may hold more. */
+struct trace_thread {
+	uint32_t head;
+	uint32_t tid;
+};
+
+struct trace_call {
+	uint32_t head;
+	uint32_t ticks; /* the duration */
+	uint64_t start;
+};
+
+/* Ends a call that failed, has a stack, or lasted too long for 32 bits. */
+struct trace_tail {
+	int32_t result;
+	uint32_t stack;
+	uint64_t ticks;
+};
+
+enum trace_stream_action {
+	TRACE_STREAM_OTHER,
+	TRACE_STREAM_WORK,  /* queues device work that is neither a launch nor a copy */
+	TRACE_STREAM_ORDER, /* queues a record, a wait or a callback */
+	TRACE_STREAM_SYNC,  /* waits on the host; for a device or an event, the stream is 0 */
+};
+
+struct trace_stream_call {
+	struct trace_call call;
+	uint32_t stream;
+	uint32_t action;
+};
+
+enum trace_memory_action {
+	TRACE_ALLOCATE,
+	TRACE_FREE,
+	TRACE_COPY,
+	TRACE_FILL,
+};
+
+enum trace_place {
+	PLACE_DEVICE,
+	PLACE_HOST,
+	PLACE_ADDRESSES, /* a reserved range with no memory behind it yet */
+	PLACE_PHYSICAL,	 /* memory with no address yet */
+	PLACE_MAPPING,
+};
+
+enum trace_direction {
+	DIRECTION_UNKNOWN,
+	HOST_TO_HOST,
+	HOST_TO_DEVICE,
+	DEVICE_TO_HOST,
+	DEVICE_TO_DEVICE,
+};
+
+struct trace_memory_call {
+	struct trace_call call;
+	uint32_t stream; /* 0 for a synchronous call */
+	uint8_t action;
+	uint8_t place;	   /* of an allocation or a free */
+	uint8_t direction; /* of a copy */
+	uint8_t reserved;
+	uint64_t address; /* for a copy, the destination; 0: unknown */
+	uint64_t bytes;	  /* 0 for a free, or when unknown */
+};
+
+struct trace_launch {
+	struct trace_call call;
+	uint32_t kernel;
+	uint32_t stream;
+	uint32_t blocks;
+	uint32_t signature; /* 0: the arguments could not be seen */
+};
+
+/* What became of a launch in `time`: X(constant, key in reports, meaning). Only ever append. */
+#define TRACE_OUTCOMES(X)                                                                       \
+	X(UNFINISHED, "unfinished", "the device had not finished it when the record ends")      \
+	X(MEASURED, "measured", "timed")                                                        \
+	X(NOT_SELECTED, "not_selected", "left out by --kernel, --exclude, --skip or --count")   \
+	X(BACKLOG, "backlog", "the host was too far ahead of the device; --wait waits instead") \
+	X(CAPTURE, "capture", "a graph capture was open")                                       \
+	X(TASK_UPDATE, "task_update", "it only edited a task of a graph")                       \
+	X(MODEL_STREAM, "model_stream", "its stream is model-bound or persistent")              \
+	X(RAW_TASK, "raw_task", "a raw or fused task, which may be part of a collective")       \
+	X(UNTRACKED, "untracked", "its kernel, stream or context was not known beforehand")     \
+	X(LAUNCH_FAILED, "launch_failed", "the runtime refused the launch")                     \
+	X(INTERLEAVED, "interleaved", "another thread put work on the stream meanwhile")        \
+	X(NO_RESOURCES, "no_resources", "no event could be had")                                \
+	X(RUNTIME_ERROR, "runtime_error", "a runtime call of ours failed")                      \
+	X(CLOSING, "closing", "its context or the process was shutting down")
+
+enum trace_outcome {
+#define X(constant, key, meaning) OUTCOME_##constant,
+	TRACE_OUTCOMES(X)
+#undef X
+	OUTCOME_COUNT
+};
+
+enum trace_sample_flags {
+	SAMPLE_CLEARED = 1,	   /* the clear ran before it */
+	SAMPLE_UNHELD = 2,	   /* so it may include the host's launch cost */
+	SAMPLE_BESIDE_UNTIMED = 4, /* another stream may have been running work that has no times */
+};
+
+/* Written with the launch as unfinished, and completed in place. */
+struct trace_sample {
+	uint8_t outcome; /* written last */
+	uint8_t flags;
+	uint16_t reserved;
+	float device_us;
+	/* From before the clear to after the kernel, in whole microseconds of the device's clock.
+	 */
+	uint64_t opened_us;
+	uint64_t closed_us;
+};
+
+struct trace_timed_launch {
+	struct trace_launch launch;
+	struct trace_sample sample;
+};
+
+#endif
