@@ -1,0 +1,85 @@
+/*
+ * Writes this process's trace file. Calls go to a mapped chunk that one thread owns, so the usual
+ * path takes no lock and makes no system call. Definitions are rare, and share chunks under a lock.
+ */
+#ifndef NPUINJECT_TRACE_WRITER_H
+#define NPUINJECT_TRACE_WRITER_H
+
+#include <stddef.h>
+
+#include "base/macros.h"
+#include "trace/format.h"
+
+struct trace_identity {
+	const char *folder;
+	const char *run_id;
+	int32_t rank;
+	uint32_t repetition;
+	uint64_t max_bytes;
+};
+
+/* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
+int trace_open(const struct trace_identity *identity);
+
+/* Recording goes on afterwards: a program's destructors may still call the runtime. */
+void trace_mark_exit(enum trace_ending ending);
+
+void trace_count_loss(bool launch);
+uint64_t trace_lost_calls(void);
+
+/* For pthread_atfork. The child must forget its cursors and slots, and open a file of its own. */
+void trace_before_fork(void);
+void trace_after_fork_in_parent(void);
+void trace_after_fork_in_child(void);
+
+/* Writes `fixed`, whose head is filled in here, followed by `extra`. False when out of room. */
+bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, const void *extra,
+		  size_t extra_bytes);
+bool trace_define_fact(const char *key, const char *value);
+
+struct trace_mapping;
+
+/* Where one thread writes. A zeroed cursor is ready for trace_cursor_assign(). */
+struct trace_cursor {
+	uint8_t *next;
+	size_t room;
+	struct trace_mapping *mapping;
+	uint32_t tid;
+	uint32_t chunks;
+};
+
+/* Gives the rest of the cursor's chunk to a thread, so that short-lived threads waste no space. */
+void trace_cursor_assign(struct trace_cursor *cursor, uint32_t tid);
+bool trace_cursor_advance(struct trace_cursor *cursor);
+
+/* Zeroed room for one record, or NULL. Publish it before reserving another on this cursor. */
+static inline void *trace_reserve(struct trace_cursor *cursor, size_t bytes)
+{
+	uint8_t *record;
+
+	if (unlikely(cursor->room < bytes) && !trace_cursor_advance(cursor))
+		return NULL;
+	record = cursor->next;
+	cursor->next += bytes;
+	cursor->room -= bytes;
+	return record;
+}
+
+static inline void trace_publish(uint32_t *head, uint32_t value)
+{
+	__atomic_store_n(head, value, __ATOMIC_RELEASE);
+}
+
+/* A sample that any thread can complete later. Its chunk stays mapped until then. */
+struct trace_slot {
+	struct trace_sample *sample;
+	struct trace_mapping *mapping;
+};
+
+/* `sample` lies in the record that was last reserved on the cursor. */
+struct trace_slot trace_slot_open(struct trace_cursor *cursor, struct trace_sample *sample);
+
+/* Does nothing for a zeroed slot, which is what a lost record has. */
+void trace_slot_complete(struct trace_slot *slot, const struct trace_sample *value);
+
+#endif
