@@ -20,5 +20,6 @@ TESTS =
 
 include src/base/Makemodule.am
 include src/cann/Makemodule.am
+include src/object/Makemodule.am
 include src/trace/Makemodule.am
 include tests/Makemodule.am
