@@ -22,4 +22,7 @@ include src/base/Makemodule.am
 include src/cann/Makemodule.am
 include src/object/Makemodule.am
 include src/trace/Makemodule.am
+include src/import/Makemodule.am
+include src/output/Makemodule.am
+include src/cli/Makemodule.am
 include tests/Makemodule.am

@@ -21,6 +21,17 @@ PKG_CHECK_MODULES([LIBELF], [libelf])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+AC_ARG_ENABLE([command], [AS_HELP_STRING([--disable-command],
+	[leave out the npuinject command, and the libraries that only it needs])])
+AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" != no])
+AS_IF([test "$enable_command" != no], [
+	PKG_CHECK_MODULES([CJSON], [libcjson])
+	PKG_CHECK_MODULES([LIBDW], [libdw])
+	AC_CHECK_HEADERS([libiberty/demangle.h])
+	AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
+		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev, or binutils-devel])])
+])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

@@ -1,0 +1,73 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "import/memory.h"
+
+void refuse(const char *format, ...)
+{
+	char reason[PATH_MAX];
+	va_list values;
+
+	va_start(values, format);
+	vsnprintf(reason, sizeof(reason), format, values);
+	va_end(values);
+	log_message("%s", reason);
+	exit(STATUS_BAD_INPUT);
+}
+
+FILE *open_output(const char *path)
+{
+	FILE *out = path && strcmp(path, "-") != 0 ? fopen(path, "we") : stdout;
+
+	if (!out)
+		refuse("cannot write %s: %s", path, strerror(errno));
+	return out;
+}
+
+void close_output(FILE *out, const char *path)
+{
+	const char *name = out == stdout ? "to standard output" : path;
+
+	if (fflush(out) || ferror(out) || (out != stdout && fclose(out)))
+		refuse("cannot write %s: %s", name, strerror(errno));
+}
+
+/* Steps over slashes, and gives the length of the name that follows them. */
+static size_t next_name(const char **path)
+{
+	*path += strspn(*path, "/");
+	return strcspn(*path, "/");
+}
+
+static void go_up(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (slash)
+		*slash = '\0';
+}
+
+char *installed_path(const char *configured)
+{
+	const char *bindir = BINDIR;
+	char here[PATH_MAX];
+	size_t length;
+
+	if (!realpath("/proc/self/exe", here))
+		return format_text("%s", configured);
+	go_up(here);
+	while ((length = next_name(&bindir)) == next_name(&configured) && length &&
+	       !strncmp(bindir, configured, length)) {
+		bindir += length;
+		configured += length;
+	}
+	for (; (length = next_name(&bindir)); bindir += length)
+		go_up(here);
+	return format_text("%s/%s", here, configured);
+}

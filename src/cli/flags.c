@@ -1,0 +1,126 @@
+/*
+ * A subcommand's arguments and its help, both from its table of flags. getopt_long would take
+ * abbreviations, and a script that used one would break when a later flag made it ambiguous.
+ */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "import/memory.h"
+
+enum {
+	HELP_COLUMN = 24
+};
+
+static void print_flag(const struct option_spec *flag)
+{
+	int used = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
+
+	used += printf("--%s", flag->name);
+	if (flag->value_name)
+		used += printf(flag->implied ? "[=%s]" : " %s", flag->value_name);
+	for (size_t at = 0; flag->choices && flag->choices[at]; at++)
+		used += printf("%c%s", at ? '|' : ' ', flag->choices[at]);
+	if (used + 2 > HELP_COLUMN) {
+		putchar('\n');
+		used = 0;
+	}
+	printf("%*s%s\n", HELP_COLUMN - used, "", flag->help);
+}
+
+static _Noreturn void print_help(const struct command *command)
+{
+	const struct option_spec *flag = command->flags;
+
+	printf("Usage: npuinject %s [OPTIONS] %s\n%s.\n\n", command->name, command->operands,
+	       command->summary);
+	for (; flag->name; flag++) {
+		if (flag->device_work && (flag == command->flags || !flag[-1].device_work))
+			puts("\nFor `time`; these have no effect in `record`:");
+		print_flag(flag);
+	}
+	if (command->flags->variable)
+		printf("\nEach option has a variable: --%s is %s, and so on.\n",
+		       command->flags->name, command->flags->variable);
+	close_output(stdout, NULL);
+	exit(STATUS_FINE);
+}
+
+/* Sets *value when the word holds one: --name=VALUE or -xVALUE. */
+static const struct option_spec *find_flag(const struct command *command, const char *word,
+					   const char **value)
+{
+	size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+
+	*value = word[length] ? word + length + (word[length] == '=') : NULL;
+	for (const struct option_spec *flag = command->flags; flag->name; flag++)
+		if (word[1] == flag->letter ||
+		    (word[1] == '-' && strlen(flag->name) == length - 2 &&
+		     !strncmp(word + 2, flag->name, length - 2)))
+			return flag;
+	refuse("%s has no option '%.*s'; see npuinject %s --help", command->name, (int)length, word,
+	       command->name);
+}
+
+/* Returns how many of the words it used. */
+static int take_flag(const struct command *command, char **words, void *settings,
+		     struct arguments *arguments)
+{
+	static char *joined[MOST_FLAGS];
+	const char *value;
+	const struct option_spec *flag = find_flag(command, words[0], &value);
+	size_t index = (size_t)(flag - command->flags);
+	struct option_error error;
+	char origin[64];
+	int used = 1;
+
+	if (!value)
+		value = flag->type == OPTION_FLAG ? "1" : flag->implied;
+	if (!value)
+		value = words[used++];
+	if (!value)
+		refuse("--%s needs a value; see npuinject %s --help", flag->name, command->name);
+	if (flag->type == OPTION_GLOBS && arguments->given[index] && *value) {
+		char *shorter = joined[index];
+
+		value = joined[index] = format_text("%s,%s", arguments->given[index], value);
+		free(shorter);
+	}
+	snprintf(origin, sizeof(origin), "--%s", flag->name);
+	if (!option_set(settings, flag, value, origin, &error))
+		refuse("%s", error.text);
+	arguments->given[index] = value;
+	return used;
+}
+
+struct arguments parse_arguments(const struct command *command, int argc, char **argv,
+				 void *settings)
+{
+	struct arguments arguments = { .operands = argv + 1 };
+	bool flags_ended = false;
+	size_t count = 0;
+
+	for (int at = 1; at < argc;) {
+		if (flags_ended || argv[at][0] != '-' || !argv[at][1]) {
+			arguments.operands[count++] = argv[at++];
+			flags_ended |= command->most_operands == SIZE_MAX;
+		} else if (!strcmp(argv[at], "--")) {
+			flags_ended = true;
+			at++;
+		} else if (!strcmp(argv[at], "--help") || !strcmp(argv[at], "-h")) {
+			print_help(command);
+		} else {
+			at += take_flag(command, argv + at, settings, &arguments);
+		}
+	}
+	arguments.operands[count] = NULL;
+	if (count < command->least_operands)
+		refuse("too few arguments; usage: npuinject %s [OPTIONS] %s", command->name,
+		       command->operands);
+	if (count > command->most_operands)
+		refuse("unexpected argument '%s'; usage: npuinject %s [OPTIONS] %s",
+		       arguments.operands[command->most_operands], command->name,
+		       command->operands);
+	return arguments;
+}
