@@ -7,6 +7,17 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_ARG_WITH([cann],
+	[AS_HELP_STRING([--with-cann=DIR],
+		[have make check prove our declarations against CANN's headers in DIR])],
+	[], [with_cann=no])
+AS_IF([test "$with_cann" != no], [
+	"$srcdir/tests/cann/find-headers" "$with_cann" >&AS_MESSAGE_LOG_FD ||
+		AC_MSG_ERROR([--with-cann: neither acl_rt.h nor rt.h is under '$with_cann'])
+	CANN_DIR=$(cd "$with_cann" && pwd)])
+AC_SUBST([CANN_DIR])
+AM_CONDITIONAL([WITH_CANN], [test "$with_cann" != no])
+
 AC_PROG_CC
 AC_PROG_AWK
 AC_PROG_LN_S
