@@ -25,4 +25,6 @@ include src/trace/Makemodule.am
 include src/import/Makemodule.am
 include src/output/Makemodule.am
 include src/cli/Makemodule.am
+include kernels/Makemodule.am
+include scripts/Makemodule.am
 include tests/Makemodule.am

@@ -13,7 +13,7 @@ template <class Ours, class Theirs> struct agree : std::is_same<Ours, Theirs> {
 
 template <class Theirs>
 struct agree<cann_enum, Theirs>
-	: std::bool_constant<std::is_enum_v<Theirs> && sizeof(Theirs) == sizeof(int)> {
+    : std::bool_constant<std::is_enum_v<Theirs> && sizeof(Theirs) == sizeof(int)> {
 };
 
 template <class Ours, class Theirs> struct agree<Ours *, Theirs *> : agree<Ours, Theirs> {
