@@ -23,6 +23,7 @@ include src/cann/Makemodule.am
 include src/object/Makemodule.am
 include src/trace/Makemodule.am
 include src/import/Makemodule.am
+include src/analysis/Makemodule.am
 include src/output/Makemodule.am
 include src/cli/Makemodule.am
 include kernels/Makemodule.am

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "import/memory.h"
+#include "import/run.h"
 
 void refuse(const char *format, ...)
 {
@@ -28,6 +28,13 @@ FILE *open_output(const char *path)
 	if (!out)
 		refuse("cannot write %s: %s", path, strerror(errno));
 	return out;
+}
+
+FILE *open_output_for(const struct run *run, const char *path)
+{
+	if (path && run_holds_file(run, path))
+		refuse("%s is part of the run, and will not be written over", path);
+	return open_output(path);
 }
 
 void close_output(FILE *out, const char *path)

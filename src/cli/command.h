@@ -56,6 +56,10 @@ _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1, 2);
 FILE *open_output(const char *path);
 void close_output(FILE *out, const char *path);
 
+/* Also refuses to write over one of the run's own files. */
+struct run;
+FILE *open_output_for(const struct run *run, const char *path);
+
 /*
  * Where a file of ours is now, given where it was configured to be, as in
  * installed_path(LIBDIR "/npuinject"). The tree may have been moved. Free the result.

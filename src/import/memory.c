@@ -39,6 +39,24 @@ void *vector_grow(void *items, size_t *capacity, size_t size)
 	return allocated(reallocarray(items, *capacity, size));
 }
 
+void *vector_open_gap(void *items, size_t count, size_t at, size_t size)
+{
+	char *gap = (char *)items + at * size;
+
+	memmove(gap + size, gap, (count - 1 - at) * size);
+	return memset(gap, 0, size);
+}
+
+void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	for (const char *item = items; count && item < (char *)items + (count - 1) * size;
+	     item += size)
+		if (compare(item, item + size) > 0) {
+			qsort(items, count, size, compare);
+			return;
+		}
+}
+
 static void *allocate_block(long size)
 {
 	return allocated(malloc((size_t)size));
@@ -47,6 +65,11 @@ static void *allocate_block(long size)
 void pool_open(struct obstack *pool)
 {
 	obstack_specify_allocation(pool, 64 << 10, sizeof(void *), allocate_block, free);
+}
+
+void *pool_allocate(struct obstack *pool, size_t size)
+{
+	return memset(obstack_alloc(pool, (int)size), 0, size);
 }
 
 void *pool_copy(struct obstack *pool, const void *bytes, size_t size)

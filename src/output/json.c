@@ -29,12 +29,14 @@ static cJSON *value_item(struct json *json, const struct value *value)
 {
 	cJSON *list;
 
-	if (value->type != VALUE_TIMES && value->type != VALUE_TALLY)
+	if (value->type < VALUE_TIMES)
 		return scalar_item(json, *value);
-	list = allocated(value->type == VALUE_TIMES ? cJSON_CreateArray() : cJSON_CreateObject());
+	list = allocated(value->type == VALUE_TALLY ? cJSON_CreateObject() : cJSON_CreateArray());
 	for (unsigned at = 0; at < value->length; at++) {
 		if (value->type == VALUE_TIMES)
 			cJSON_AddItemToArray(list, scalar_item(json, TIME_VALUE(value->times[at])));
+		else if (value->type == VALUE_TEXTS)
+			cJSON_AddItemToArray(list, scalar_item(json, TEXT_VALUE(value->names[at])));
 		else if (value->counts[at])
 			cJSON_AddItemToObjectCS(list, value->names[at],
 						scalar_item(json, COUNT_VALUE(value->counts[at])));

@@ -10,7 +10,7 @@ enum {
 	WIDTH_OFF_TERMINAL = 160,
 	/* Text is cut to the first width before any column is dropped, and never past the second.
 	 */
-	ROOMY_TEXT = 32,
+	ROOMY_TEXT = 28,
 	TIGHT_TEXT = 16,
 };
 

@@ -18,7 +18,8 @@ enum value_type {
 	VALUE_BYTES,
 	VALUE_TIME,  /* microseconds */
 	VALUE_SHARE, /* percent */
-	VALUE_TIMES,
+	VALUE_TIMES, /* the lists, from here on */
+	VALUE_TEXTS, /* in JSON only */
 	VALUE_TALLY, /* counts by name, of which zeros are left out */
 };
 
@@ -46,6 +47,8 @@ struct value {
 	((struct value){ .type = VALUE_HEX, .length = (digits), .count = (number) })
 #define TIMES_VALUE(list, size) \
 	((struct value){ .type = VALUE_TIMES, .length = (size), .times = (list) })
+#define TEXTS_VALUE(list, size) \
+	((struct value){ .type = VALUE_TEXTS, .length = (size), .names = (list) })
 #define TALLY_VALUE(keys, list, size) \
 	((struct value){ .type = VALUE_TALLY, .length = (size), .counts = (list), .names = (keys) })
 

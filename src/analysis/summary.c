@@ -1,0 +1,118 @@
+#include "analysis/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/variant.h"
+
+/* The samples stay in their order, so the statistics work on a copy. */
+static struct timing_summary summarize_timing(struct obstack *pool, const struct timing *timing)
+{
+	struct timing_summary times = { .runs = timing->series.count };
+	double *medians = pool_allocate(pool, times.runs * sizeof(*medians));
+	float *copy = allocate(timing->counts.outcomes[OUTCOME_MEASURED], sizeof(*copy));
+	size_t count = 0;
+
+	times.run_medians = medians;
+	foreach(series, &timing->series) {
+		memcpy(copy + count, series->us.items, series->us.count * sizeof(*copy));
+		*medians++ = quantile(copy + count, series->us.count, 0.5);
+		count += series->us.count;
+	}
+	times.all = statistics_of(copy, count);
+	free(copy);
+	return times;
+}
+
+static void add_row(struct summary *summary, const struct kernel *kernel,
+		    const struct kernel_row *row)
+{
+	struct summary_row *added = VECTOR_ADD(&summary->rows);
+
+	*added = (struct summary_row){ .kernel = kernel, .row = row, .weight = row->host_us };
+	summary->host_us += row->host_us;
+	if (row->timing && row->timing->series.count) {
+		struct timing_summary times = summarize_timing(&summary->pool, row->timing);
+
+		added->times = pool_copy(&summary->pool, &times, sizeof(times));
+		added->weight = times.all.total;
+		summary->device_us += times.all.total;
+	}
+}
+
+static int compare_texts(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : ORDER_OF(!a, !b);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct group_key *a = left, *b = right;
+
+	return FIRST_ORDER(ORDER_OF((uintptr_t)a->process, (uintptr_t)b->process),
+			   ORDER_OF(a->device, b->device), ORDER_OF(a->stream, b->stream),
+			   compare_texts(a->site, b->site), compare_texts(a->file, b->file),
+			   compare_texts(a->kernel, b->kernel), compare_texts(a->api, b->api));
+}
+
+void summary_make(struct summary *summary, const struct profile *profile)
+{
+	*summary = (struct summary){ .profile = profile };
+	pool_open(&summary->pool);
+	summary->floor = summarize_timing(&summary->pool, &profile->floor).all;
+	foreach(kernel, &profile->kernels.list)
+		foreach(row, &(*kernel)->rows)
+			add_row(summary, *kernel, row);
+	VECTOR_SORT(&summary->rows, compare_identities);
+	foreach(row, &summary->rows)
+		row->place = (uint32_t)(row - summary->rows.items);
+	name_variants(&summary->pool, summary->rows.items, summary->rows.count);
+
+	foreach(group, &profile->groups) {
+		*VECTOR_ADD(&summary->groups) = **group;
+		summary->group_host_us += (*group)->host_us;
+	}
+	VECTOR_SORT(&summary->groups, compare_groups);
+}
+
+static int rank_rows(const void *left, const void *right)
+{
+	const struct summary_row *a = left, *b = right;
+
+	return FIRST_ORDER(ORDER_OF(!a->times, !b->times), ORDER_OF(b->weight, a->weight),
+			   ORDER_OF(a->place, b->place));
+}
+
+static int rank_groups_by_host(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+	int order = ORDER_OF(b->host_us, a->host_us);
+
+	return order ? order : compare_groups(left, right);
+}
+
+static int rank_groups(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+	int order = ORDER_OF(b->device_us, a->device_us);
+
+	return order ? order : rank_groups_by_host(left, right);
+}
+
+void summary_rank(struct summary *summary, size_t top)
+{
+	VECTOR_SORT(&summary->rows, rank_rows);
+	VECTOR_SORT(&summary->groups,
+		    summary->profile->grouping == BY_API ? rank_groups_by_host : rank_groups);
+	summary->rows_left_out = summary->rows.count - MIN_OF(summary->rows.count, top);
+	summary->rows.count -= summary->rows_left_out;
+	summary->groups_left_out = summary->groups.count - MIN_OF(summary->groups.count, top);
+	summary->groups.count -= summary->groups_left_out;
+}
+
+void summary_release(struct summary *summary)
+{
+	free(summary->rows.items);
+	free(summary->groups.items);
+	pool_close(&summary->pool);
+}

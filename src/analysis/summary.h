@@ -1,0 +1,48 @@
+/* A profile's rows with their statistics, named so that they can be told apart, and in order. */
+#ifndef NPUINJECT_ANALYSIS_SUMMARY_H
+#define NPUINJECT_ANALYSIS_SUMMARY_H
+
+#include "analysis/statistics.h"
+#include "import/profile.h"
+
+struct timing_summary {
+	struct statistics all;
+	const double *run_medians; /* one for each repetition that has samples */
+	size_t runs;
+};
+
+struct summary_row {
+	const struct kernel *kernel;
+	const struct kernel_row *row;
+	const struct timing_summary *times; /* NULL without samples */
+	const char *label;   /* the short name, or the whole one when it is overloaded */
+	const char *variant; /* what, blocks apart, sets it off from its namesakes; or NULL */
+	bool blocks_differ;  /* among its namesakes */
+	uint32_t place;	     /* in the order that does not depend on times */
+	double weight;	     /* what it is ranked by */
+};
+
+struct summary {
+	const struct profile *profile;
+	struct obstack pool;
+	VECTOR(struct summary_row) rows;
+	VECTOR(struct group) groups;
+	size_t rows_left_out;
+	size_t groups_left_out;
+	struct statistics floor;
+
+	/* What shares are shares of: totals over all rows, and over all groups. */
+	double device_us;
+	double host_us;
+	double group_host_us;
+};
+
+/* Rows and groups come in an order that does not depend on times. */
+void summary_make(struct summary *summary, const struct profile *profile);
+
+/* Puts the largest totals first, the device's before the host's, and leaves out all after `top`. */
+void summary_rank(struct summary *summary, size_t top);
+
+void summary_release(struct summary *summary);
+
+#endif

@@ -1,0 +1,77 @@
+/* npuinject report */
+#include "output/report.h"
+
+#include "base/log.h"
+#include "cli/command.h"
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_CSV,
+};
+
+static const char *const format_names[] = { "text", "json", "csv", NULL };
+
+static void (*const writers[])(const struct summary *summary, FILE *out) = {
+	[FORMAT_TEXT] = report_write_text,
+	[FORMAT_JSON] = report_write_json,
+	[FORMAT_CSV] = report_write_csv,
+};
+
+struct settings {
+	enum grouping by;
+	enum format format;
+	const char *kernel;
+	const char *output;
+	uint64_t top;
+};
+
+static const struct option_spec flags[] = {
+	FLAG(struct settings, by, "by", CHOICE, .choices = grouping_names,
+	     .help = "what a row is (default: kernel)"),
+	FLAG(struct settings, kernel, "kernel", GLOBS, .letter = 'k', .value_name = "GLOB",
+	     .help = "show only kernels that match; may be repeated"),
+	FLAG(struct settings, top, "top", NUMBER, .value_name = "N", .minimum = 1,
+	     .help = "show only the N rows with the most time"),
+	FLAG(struct settings, format, "format", CHOICE, .choices = format_names,
+	     .help = "how to write it (default: text)"),
+	FLAG(struct settings, output, "output", TEXT, .letter = 'o', .value_name = "FILE",
+	     .help = "write to FILE, not to standard output"),
+	{ 0 },
+};
+
+static int report(const struct command *command, int argc, char **argv)
+{
+	struct settings settings = { .top = UINT64_MAX };
+	const char *path = parse_arguments(command, argc, argv, &settings).operands[0];
+	struct profile profile;
+	struct summary summary;
+	FILE *out;
+
+	if (!profile_load(&profile, path, settings.by, settings.kernel))
+		refuse("%s", profile.run.refusal);
+	if (settings.by == BY_SITE && profile.calls && !profile.has_stacks)
+		refuse("%s has no call stacks; for --by site, record it with --stacks",
+		       profile.run.path);
+	summary_make(&summary, &profile);
+	if (settings.format == FORMAT_TEXT || settings.top != UINT64_MAX)
+		summary_rank(&summary, settings.top);
+
+	out = open_output_for(&profile.run, settings.output);
+	if (!path && settings.format == FORMAT_TEXT)
+		log_message("the newest run here is %s", profile.run.path);
+	writers[settings.format](&summary, out);
+	close_output(out, settings.output);
+	summary_release(&summary);
+	profile_release(&profile);
+	return STATUS_FINE;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.operands = "[RUN]",
+	.summary = "Summarize a run; by default the newest in this folder",
+	.flags = flags,
+	.most_operands = 1,
+	.run = report,
+};

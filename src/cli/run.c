@@ -1,0 +1,187 @@
+/* npuinject record and npuinject time, which differ only in the mode that they pass on. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cli/child.h"
+#include "cli/claim.h"
+#include "cli/command.h"
+#include "output/report.h"
+
+enum {
+	SUMMARY_ROWS = 30
+};
+
+/* Variables that were set already reach the program as they are. */
+static void pass_options(const struct options *options, const struct arguments *arguments)
+{
+	char path[PATH_MAX];
+
+	for (size_t at = 0; option_table[at].name; at++) {
+		if (!arguments->given[at])
+			continue;
+		set_variable(option_table[at].variable, arguments->given[at]);
+		if (option_table[at].device_work && options->mode == MODE_RECORD)
+			log_message("--%s has no effect in record, which adds no device work",
+				    option_table[at].name);
+	}
+	/* The program may change its folder before it first calls the runtime. */
+	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
+		set_variable("NPUINJECT_KERNEL_DIR", path);
+	set_variable(option_mode.variable, run_mode_names[options->mode]);
+	set_variable(VARIABLE_SUPERVISED, "1");
+	unsetenv("NPUINJECT_RUNS");
+	unsetenv("NPUINJECT_OVERWRITE");
+}
+
+static int explain_failed_start(const char *program, int error)
+{
+	const char *hint = "";
+
+	if (error == ENOENT && find_soc(program))
+		hint = "; a chip is chosen with --sim=SOC";
+	else if (error == ENOENT && !access(program, F_OK))
+		hint = strchr(program, '/') ? "; its interpreter is missing"
+					    : "; for the file in this folder, put ./ before it";
+	log_message("cannot run %s: %s%s", program, strerror(error), hint);
+	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_START;
+}
+
+/* Stops at the first start that does not end well. Returns as run_program() does. */
+static int repeat_program(struct supervisor *supervisor, char **program, uint64_t runs)
+{
+	uint64_t started = 0;
+	int status = 0;
+
+	while (!status && started < runs && !asked_to_stop(supervisor)) {
+		char repetition[NUMBER_SIZE];
+
+		snprintf(repetition, sizeof(repetition), "%" PRIu64, started++);
+		set_variable(VARIABLE_REPETITION, repetition);
+		status = run_program(supervisor, program);
+	}
+	if (started == runs || status < 0)
+		return status;
+	log_message("stopped after %" PRIu64 " of %" PRIu64 " runs", started, runs);
+	return status ? status : STATUS_KILLED + supervisor->stop_signal;
+}
+
+/* Why `time` has no answer, or NULL when it has one. */
+static const char *why_no_answer(const struct profile *profile, const struct options *options)
+{
+	const struct sample_counts *counts = &profile->counts;
+	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
+
+	if (!profile->launches)
+		return "there was no launch to time";
+	if (counts->outcomes[OUTCOME_NOT_SELECTED] == profile->launches)
+		return "no launch was selected";
+	if (!samples)
+		return "no launch could be timed";
+	if (options->cache == CACHE_CLEAR && counts->cleared < samples)
+		return "--cache clear could not clear L2";
+	return NULL;
+}
+
+/* A word that a shell would read back as this path. */
+static char *shell_word(struct obstack *pool, const char *path)
+{
+	const char *prefix = *path == '-' ? "./" : "";
+
+	if (!strpbrk(path, " \t\n!\"#$&'()*;<>?[\\]^`{|}~"))
+		return pool_format(pool, "%s%s", prefix, path);
+	obstack_printf(pool, "'%s", prefix);
+	for (; *path; path++)
+		obstack_printf(pool, *path == '\'' ? "'\\'%c" : "%c", *path);
+	return pool_format(pool, "'");
+}
+
+static int summarize(const struct claim *claim, const struct options *options)
+{
+	const char *shown = options->output ? options->output : strrchr(claim->folder, '/') + 1;
+	const char *no_answer;
+	struct profile profile;
+	struct summary summary;
+
+	if (!profile_load(&profile, claim->folder, BY_KERNEL, NULL)) {
+		log_message("%s", profile.run.refusal);
+		profile_release(&profile);
+		return STATUS_BAD_INPUT;
+	}
+	summary_make(&summary, &profile);
+	summary_rank(&summary, SUMMARY_ROWS);
+	fputc('\n', stderr);
+	report_write_text(&summary, stderr);
+	fflush(stderr);
+	if (profile.calls)
+		log_message("to see the run again: npuinject report %s",
+			    shell_word(&summary.pool, shown));
+	no_answer = options->mode == MODE_TIME ? why_no_answer(&profile, options) : NULL;
+	if (no_answer)
+		log_message("%s", no_answer);
+	summary_release(&summary);
+	profile_release(&profile);
+	return no_answer ? STATUS_NO_ANSWER : STATUS_FINE;
+}
+
+/* The loader exits with 127 when a library is missing, and shells use both statuses. */
+static bool never_started(const struct claim *claim, int status)
+{
+	return (status == STATUS_NOT_FOUND || status == STATUS_CANNOT_START) &&
+	       !claim_has_traces(claim);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct options options = OPTIONS_DEFAULT;
+	struct supervisor supervisor;
+	struct arguments arguments;
+	struct option_error error;
+	struct claim claim;
+	int status, verdict;
+	bool spawned;
+
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	set_variable(option_mode.variable, command->name);
+	if (!options_read_environment(&options, &error))
+		refuse("%s", error.text);
+	arguments = parse_arguments(command, argc, argv, &options);
+	if (options.sim)
+		use_simulator(options.sim);
+	preload_shim();
+	pass_options(&options, &arguments);
+
+	supervise(&supervisor);
+	claim_folder(&claim, options.output, options.overwrite);
+	set_variable("NPUINJECT_OUTPUT", claim.folder);
+	set_variable(VARIABLE_RUN_ID, claim.id);
+	status = repeat_program(&supervisor, arguments.operands, options.runs);
+	spawned = status >= 0;
+	if (!spawned)
+		status = explain_failed_start(arguments.operands[0], -status);
+	if (never_started(&claim, status)) {
+		if (spawned)
+			log_message("%s could not start (status %d), so no run was kept%s",
+				    arguments.operands[0], status,
+				    options.sim ? "" : "; on a machine without CANN, add --sim");
+		claim_withdraw(&claim);
+		return status;
+	}
+	claim_keep(&claim);
+	verdict = summarize(&claim, &options);
+	return status ? status : verdict;
+}
+
+#define RUN_COMMAND(name_, summary_)                                                              \
+	{                                                                                         \
+		.name = name_, .operands = "[--] PROGRAM [ARGS]", .summary = summary_,            \
+		.flags = option_table, .least_operands = 1, .most_operands = SIZE_MAX, .run = run \
+	}
+
+const struct command record_command =
+	RUN_COMMAND("record", "Run a program, and log every launch and runtime call");
+const struct command time_command =
+	RUN_COMMAND("time", "Run a program, and also time each kernel on the device");

@@ -1,0 +1,121 @@
+/* Kernels, and their launches gathered into rows in bounded memory. */
+#ifndef NPUINJECT_IMPORT_KERNEL_H
+#define NPUINJECT_IMPORT_KERNEL_H
+
+#include "base/map.h"
+#include "import/sample.h"
+
+enum {
+	/* With more signatures than this, a kernel that hardly ever repeats one counts as varied.
+	 */
+	FEW_SIGNATURES = 64,
+	MOST_ROWS_PER_KERNEL = 4 * TRACE_SIGNATURES_PER_KERNEL,
+	/* Beyond each kernel's first. Past this, the kernels with the most rows count as varied. */
+	MOST_FURTHER_ROWS = 200000,
+	MOST_ARGUMENT_BYTES = 32 << 20,
+};
+
+struct sample_counts {
+	uint64_t outcomes[OUTCOME_KINDS];
+	uint64_t cleared;
+	uint64_t cold;
+	uint64_t overlapped;
+	uint64_t unheld;
+};
+
+/* The times from one start of the program. */
+struct series {
+	uint32_t repetition;
+	VECTOR(float) us;
+};
+
+struct timing {
+	struct sample_counts counts;
+	VECTOR(struct series) series; /* by repetition */
+};
+
+void sample_counts_add(struct sample_counts *counts, const struct sample *sample);
+void timing_add(struct timing *timing, const struct sample *sample, uint32_t repetition);
+void timing_release(struct timing *timing);
+
+/* A row's key orders it among its kernel's rows. */
+#define ROW_KEY(signature, blocks) ((uint64_t)(signature) << 32 | (blocks))
+#define ROW_SIGNATURE(key) ((uint32_t)((key) >> 32))
+#define ROW_BLOCKS(key) ((uint32_t)(key))
+
+struct kernel_row {
+	uint64_t key;
+	uint64_t launches;
+	uint64_t failed;
+	double host_us;
+	const void *last_process;
+	struct timing *timing;			 /* NULL when no launch was up for timing */
+	const struct trace_signature *arguments; /* NULL: not kept */
+};
+
+/* One name in one binary with one tiling key. */
+struct kernel {
+	VECTOR(struct kernel_row) rows;
+	bool varied; /* it has one row, whose signature means nothing */
+	bool blocks_varied;
+	bool has_tiling_key;
+	bool has_binary;
+	uint32_t signatures;
+	uint64_t first_uses; /* launches with arguments that were new to their process */
+	uint64_t tiling_key;
+	uint64_t binary;
+	const char *binary_path;
+	const char *symbol; /* NULL: not known */
+	const char *name;
+	const char *short_name; /* without the parameters */
+};
+
+struct kernel_set {
+	VECTOR(struct kernel *) list;
+	struct map index;
+	size_t further_rows;
+	size_t argument_bytes;
+	bool thinned; /* MOST_FURTHER_ROWS was reached */
+};
+
+/* Either definition may be NULL. The kernel lives in the pool. */
+struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
+			   const struct trace_kernel *definition,
+			   const struct trace_binary *binary);
+
+/* The first row whose key is not smaller, or the last row. The kernel must have one. */
+static inline struct kernel_row *kernel_row_near(const struct kernel *kernel, uint64_t key)
+{
+	struct kernel_row *row = kernel->rows.items;
+
+	for (size_t count = kernel->rows.count; count > 1; count -= count / 2)
+		row += row[count / 2 - 1].key < key ? count / 2 : 0;
+	return row;
+}
+
+struct kernel_row *kernel_add_row(struct kernel_set *set, struct kernel *kernel, uint64_t key);
+
+/* The row that a launch belongs to. It lasts until the next launch is placed. */
+static inline struct kernel_row *kernel_row(struct kernel_set *set, struct kernel *kernel,
+					    uint64_t key)
+{
+	struct kernel_row *row;
+
+	if (unlikely(!kernel->rows.count))
+		return kernel_add_row(set, kernel, key);
+	row = kernel_row_near(kernel, key);
+	if (kernel->varied)
+		kernel->blocks_varied |= ROW_BLOCKS(key) != ROW_BLOCKS(row->key);
+	else if (unlikely(row->key != key))
+		return kernel_add_row(set, kernel, key);
+	return row;
+}
+
+void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
+			   const struct trace_signature *arguments);
+
+/* After the last launch: only then is it known which arguments never repeat. */
+void kernel_set_finish(struct kernel_set *set);
+void kernel_set_release(struct kernel_set *set);
+
+#endif

@@ -1,0 +1,78 @@
+/* The model that every report is made from: what ran, how often, and the times that were taken. */
+#ifndef NPUINJECT_IMPORT_PROFILE_H
+#define NPUINJECT_IMPORT_PROFILE_H
+
+#include "import/kernel.h"
+#include "import/symbols.h"
+
+enum grouping {
+	BY_KERNEL,
+	BY_API,
+	BY_STREAM,
+	BY_SITE,
+};
+
+extern const char *const grouping_names[]; /* ends with NULL */
+
+/* The calls that have in common what the grouping asks for. The other members of `key` are zero. */
+struct group {
+	struct group_key {
+		const char *api;
+		const char *kernel;
+		const char *site; /* its label */
+		const char *file;
+		const struct process *process;
+		int32_t device;
+		int32_t stream;
+	} key;
+	const struct frame *frame; /* the first seen at the site */
+	uint64_t calls;
+	uint64_t launches;
+	uint64_t failed;
+	uint64_t samples;
+	uint64_t bytes;
+	double host_us;
+	double longest_us;
+	double device_us;
+};
+
+/* How the run was made. NULL: no process said. */
+struct conditions {
+	const char *mode;
+	const char *soc;
+	const char *simulated;
+	const char *cache;
+	const char *clear_method;
+	const char *clear_bytes;
+	const char *clear_object;
+	const char *floor_method;
+	const char *floor_object;
+};
+
+struct profile {
+	struct run run;
+	enum grouping grouping;
+	const char *globs; /* which kernels are in the rows and groups; NULL for all */
+	struct conditions conditions;
+	struct kernel_set kernels;
+	VECTOR(struct group *) groups;
+	struct timing floor;
+
+	/* Of the whole run, whatever the globs. */
+	uint64_t calls;
+	uint64_t launches;
+	uint64_t lost;
+	uint64_t lost_launches;
+	struct sample_counts counts;
+	bool has_stacks;
+};
+
+/* Takes what run_open() takes. On failure, see run.refusal. Release the profile either way. */
+bool profile_load(struct profile *profile, const char *path, enum grouping grouping,
+		  const char *globs);
+void profile_release(struct profile *profile);
+
+/* Whether a condition has this value. */
+bool condition_is(const char *condition, const char *value);
+
+#endif

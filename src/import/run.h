@@ -1,0 +1,45 @@
+/* A run on disk: its trace files, read one at a time, and what was wrong with them. */
+#ifndef NPUINJECT_IMPORT_RUN_H
+#define NPUINJECT_IMPORT_RUN_H
+
+#include <dirent.h>
+
+#include "import/memory.h"
+#include "trace/reader.h"
+
+struct process {
+	struct trace_header header;
+	const char *path;
+	const char *command;
+	uint64_t launches; /* the program's, of those recorded; counted by whoever reads them */
+	bool complete;	   /* it exited in good order, and its whole file could be read */
+};
+
+struct run {
+	struct obstack pool;
+	const char *path;
+	VECTOR(struct process) processes; /* by repetition, then by start */
+	VECTOR(const char *) warnings;
+	size_t unread_files;
+	const char *refusal; /* why run_open() failed */
+};
+
+/* Takes a run folder or one trace file; for NULL, the newest run here. Close it either way. */
+bool run_open(struct run *run, const char *path);
+void run_close(struct run *run);
+
+bool run_holds_file(const struct run *run, const char *path);
+int is_trace_entry(const struct dirent *entry); /* for scandir */
+
+void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* False, with a warning, when the file can no longer be opened. */
+bool process_open(struct run *run, struct process *process, struct trace_reader *reader);
+
+/* Closes the reader, and warns of all that the process's record lacks. */
+void process_close(struct run *run, struct process *process, struct trace_reader *reader);
+
+/* "exited", "exited_mid_launch" or "unknown". */
+const char *process_ending(const struct process *process);
+
+#endif

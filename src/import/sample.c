@@ -1,0 +1,175 @@
+#include "import/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const outcome_keys[] = {
+#define X(constant, key, meaning) key,
+	TRACE_OUTCOMES(X)
+#undef X
+		"other",
+};
+
+const char *const outcome_meanings[] = {
+#define X(constant, key, meaning) meaning,
+	TRACE_OUTCOMES(X)
+#undef X
+		"a reason that this version does not know, or a damaged sample",
+};
+
+/*
+ * In half microseconds, with both ends included. The ends of a sample were truncated, so they are
+ * moved half a microsecond inwards: samples that only touch then have nothing in common.
+ */
+struct span {
+	uint64_t first;
+	uint64_t last;
+	int32_t device;
+	uint32_t stream;
+};
+
+static bool is_measured(const struct trace_sample *sample)
+{
+	return sample->outcome == OUTCOME_MEASURED && isfinite(sample->device_us) &&
+	       sample->device_us >= 0;
+}
+
+static bool span_of(struct trace_reader *reader, const struct trace_timed_launch *timed,
+		    struct span *span)
+{
+	const struct trace_stream *stream = trace_stream(reader, timed->launch.stream);
+	uint64_t opened = timed->sample.opened_us, closed = timed->sample.closed_us;
+	bool lasts = closed > opened;
+
+	*span = (struct span){
+		.first = 2 * opened + lasts,
+		.last = lasts ? 2 * closed - 1 : 2 * opened,
+		.device = stream ? stream->device : -1,
+		.stream = timed->launch.stream,
+	};
+	return stream;
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	return FIRST_ORDER(ORDER_OF(a->device, b->device), ORDER_OF(a->first, b->first));
+}
+
+/*
+ * Replaces the samples' spans with those in which two streams worked. Of the earlier samples only
+ * two matter: the one that ends last, and the one that ends last on any other stream.
+ */
+static void keep_shared_time(struct overlaps *overlaps)
+{
+	struct span *spans = overlaps->spans.items, latest = { 0 }, rival = { 0 };
+	size_t kept = 0;
+
+	VECTOR_SORT(&overlaps->spans, compare_spans);
+	for (size_t at = 0; at < overlaps->spans.count; at++) {
+		struct span span = spans[at], shared = span, other;
+
+		if (span.device != latest.device)
+			latest = rival = (struct span){ .device = span.device };
+		other = span.stream == latest.stream ? rival : latest;
+		if (span.last >= latest.last) {
+			rival = other;
+			latest = span;
+		} else if (span.stream != latest.stream && span.last >= rival.last) {
+			rival = span;
+		}
+		if (!other.stream || other.last < span.first)
+			continue;
+		shared.last = MIN_OF(span.last, other.last);
+		if (kept && spans[kept - 1].device == span.device &&
+		    spans[kept - 1].last >= span.first)
+			spans[kept - 1].last = MAX_OF(spans[kept - 1].last, shared.last);
+		else
+			spans[kept++] = shared;
+	}
+	overlaps->spans.count = kept;
+}
+
+void overlaps_find(struct overlaps *overlaps, struct trace_reader *reader)
+{
+	const char *mode = trace_fact(reader, TRACE_FACT_MODE);
+	struct trace_event event;
+	struct span span;
+
+	memset(overlaps, 0, sizeof(*overlaps));
+	if (mode && !strcmp(mode, "record"))
+		return;
+	overlaps->largest_stream = trace_largest_id(reader, TRACE_STREAM);
+	overlaps->seen_until = allocate(overlaps->largest_stream + 1, sizeof(uint64_t));
+	while (trace_next_call(reader, &event)) {
+		if (event.type != TRACE_TIMED_LAUNCH || !is_measured(&event.timed_launch->sample) ||
+		    !span_of(reader, event.timed_launch, &span))
+			continue;
+		if (span.stream <= overlaps->largest_stream)
+			overlaps->seen_until[span.stream] =
+				MAX_OF(overlaps->seen_until[span.stream], span.last);
+		if (trace_largest_id(reader, TRACE_STREAM) > 1)
+			*VECTOR_ADD(&overlaps->spans) = span;
+	}
+	trace_reader_rewind(reader);
+	keep_shared_time(overlaps);
+}
+
+void overlaps_release(struct overlaps *overlaps)
+{
+	free(overlaps->spans.items);
+	free(overlaps->seen_until);
+}
+
+static bool meets_shared_time(const struct overlaps *overlaps, const struct span *span)
+{
+	const struct span *spans = overlaps->spans.items;
+	size_t low = 0, high = overlaps->spans.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (spans[middle].device != span->device ? spans[middle].device < span->device
+							 : spans[middle].last < span->first)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < overlaps->spans.count && spans[low].device == span->device &&
+	       spans[low].first <= span->last;
+}
+
+/* In a live run a sample can finish after the overlaps were found. Nothing is known of its own. */
+static bool came_too_late(const struct overlaps *overlaps, const struct span *span)
+{
+	return overlaps->seen_until && (span->stream > overlaps->largest_stream ||
+					span->last > overlaps->seen_until[span->stream]);
+}
+
+struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader *reader,
+			   const struct trace_timed_launch *launch)
+{
+	const struct trace_sample *raw = &launch->sample;
+	struct sample sample = { .outcome = OUTCOME_OTHER };
+	struct span span;
+	bool placed;
+
+	if (!is_measured(raw)) {
+		if (raw->outcome != OUTCOME_MEASURED && raw->outcome < OUTCOME_COUNT)
+			sample.outcome = raw->outcome;
+		return sample;
+	}
+	placed = span_of(reader, launch, &span);
+	if (placed && came_too_late(overlaps, &span))
+		return (struct sample){ .outcome = OUTCOME_UNFINISHED };
+	sample.outcome = OUTCOME_MEASURED;
+	sample.device_us = raw->device_us;
+	sample.cleared = raw->flags & SAMPLE_CLEARED;
+	sample.unheld = raw->flags & SAMPLE_UNHELD;
+	sample.overlapped = (raw->flags & SAMPLE_BESIDE_UNTIMED) ||
+			    (placed && meets_shared_time(overlaps, &span));
+	sample.cold = sample.cleared && placed && !sample.overlapped;
+	return sample;
+}

@@ -1,0 +1,40 @@
+/* What a launch's sample can be trusted to mean. */
+#ifndef NPUINJECT_IMPORT_SAMPLE_H
+#define NPUINJECT_IMPORT_SAMPLE_H
+
+#include "import/memory.h"
+#include "trace/reader.h"
+
+enum {
+	OUTCOME_OTHER = OUTCOME_COUNT, /* from a later version, or damaged */
+	OUTCOME_KINDS,
+};
+
+extern const char *const outcome_keys[OUTCOME_KINDS];
+extern const char *const outcome_meanings[OUTCOME_KINDS];
+
+/* All but the outcome is zero unless it was measured. */
+struct sample {
+	unsigned outcome;
+	float device_us;
+	bool cleared;
+	bool overlapped;
+	bool cold;
+	bool unheld;
+};
+
+/* When two streams of a device were both at work. */
+struct overlaps {
+	VECTOR(struct span) spans;
+	uint64_t *seen_until; /* by stream */
+	uint32_t largest_stream;
+};
+
+/* Reads the calls if it must, and rewinds. */
+void overlaps_find(struct overlaps *overlaps, struct trace_reader *reader);
+void overlaps_release(struct overlaps *overlaps);
+
+struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader *reader,
+			   const struct trace_timed_launch *launch);
+
+#endif

@@ -1,0 +1,224 @@
+#include "output/jsonl.h"
+
+#include <stdlib.h>
+
+#include "output/json.h"
+#include "output/report.h"
+
+#define NAME_OF(names, index) TEXT_VALUE((index) < ARRAY_SIZE(names) ? (names)[index] : NULL)
+
+static const char *const memory_actions[] = {
+	[TRACE_ALLOCATE] = "allocate",
+	[TRACE_FREE] = "free",
+	[TRACE_COPY] = "copy",
+	[TRACE_FILL] = "fill",
+};
+
+static const char *const stream_actions[] = {
+	[TRACE_STREAM_WORK] = "work",
+	[TRACE_STREAM_ORDER] = "order",
+	[TRACE_STREAM_SYNC] = "synchronize",
+};
+
+static const char *const places[] = {
+	[PLACE_DEVICE] = "device",     [PLACE_HOST] = "host",	    [PLACE_ADDRESSES] = "addresses",
+	[PLACE_PHYSICAL] = "physical", [PLACE_MAPPING] = "mapping",
+};
+
+static const char *const directions[] = {
+	[HOST_TO_HOST] = "host_to_host",
+	[HOST_TO_DEVICE] = "host_to_device",
+	[DEVICE_TO_HOST] = "device_to_host",
+	[DEVICE_TO_DEVICE] = "device_to_device",
+};
+
+static const char *const roles[] = {
+	[TRACE_ROLE_CLEAR] = "clear",
+	[TRACE_ROLE_FLOOR] = "floor",
+};
+
+struct exporter {
+	struct run *run;
+	struct json json;
+	struct symbols symbols;
+
+	/* For the file being read. */
+	struct trace_reader reader;
+	struct overlaps overlaps;
+	struct obstack pool;
+	struct map names; /* by kernel id */
+};
+
+static const char *kernel_name(struct exporter *exporter, const struct trace_kernel *kernel)
+{
+	const char *name = (const char *)map_get(&exporter->names, kernel->id, 0);
+
+	if (!name) {
+		name = demangle(&exporter->pool, kernel->name, true);
+		map_put(&exporter->names, kernel->id, 0, (uintptr_t)name);
+	}
+	return *name ? name : NULL;
+}
+
+static void describe_call(struct row *row, struct trace_reader *reader,
+			  const struct trace_event *event)
+{
+	const struct trace_file *file = &reader->file;
+	const struct trace_stream *stream = trace_stream(reader, trace_event_stream(event));
+	bool has_clock = !isnan(file->ns_per_tick);
+	uint64_t start = event->call->start;
+
+	row_add(row, "type", NULL, TEXT_VALUE(trace_is_launch(event) ? "launch" : "call"));
+	row_add(row, "api", NULL, TEXT_VALUE(trace_api_name(reader, event->api)));
+	row_add(row, "pid", NULL, COUNT_VALUE(file->header.pid));
+	row_add(row, "tid", NULL, COUNT_VALUE(event->tid));
+	if (stream || trace_is_launch(event)) {
+		row_add(row, "device", NULL,
+			VALUE_IF(stream && stream->device >= 0, INTEGER_VALUE(stream->device)));
+		row_add(row, "stream", NULL,
+			VALUE_IF(stream && stream->runtime_id >= 0,
+				 INTEGER_VALUE(stream->runtime_id)));
+	}
+	row_add(row, "start_ns", NULL,
+		VALUE_IF(has_clock, COUNT_VALUE(trace_file_ns(file, start))));
+	row_add(row, "end_ns", NULL,
+		VALUE_IF(has_clock, COUNT_VALUE(trace_file_ns(file, start + event->ticks))));
+	row_add(row, "result", NULL, INTEGER_VALUE(event->result));
+}
+
+static void describe_launch(struct row *row, struct exporter *exporter,
+			    const struct trace_launch *launch)
+{
+	const struct trace_kernel *kernel = trace_kernel(&exporter->reader, launch->kernel);
+	const struct trace_binary *binary =
+		trace_binary(&exporter->reader, kernel ? kernel->binary : 0);
+	bool has_key = kernel && kernel->has_tiling_key;
+
+	row_add(row, "kernel", NULL, VALUE_IF(kernel, TEXT_VALUE(kernel_name(exporter, kernel))));
+	row_add(row, "symbol", NULL, VALUE_IF(kernel && *kernel->name, TEXT_VALUE(kernel->name)));
+	row_add(row, "binary", NULL, VALUE_IF(binary, HEX_VALUE(binary->hash, 16)));
+	row_add(row, "tiling_key", NULL, VALUE_IF(has_key, COUNT_VALUE(kernel->tiling_key)));
+	row_add(row, "tiling_key_text", NULL, VALUE_IF(has_key, DIGITS_VALUE(kernel->tiling_key)));
+	row_add(row, "blocks", NULL, COUNT_VALUE(launch->blocks));
+	row_add(row, "signature", NULL,
+		VALUE_IF(launch->signature, HEX_VALUE(launch->signature, 8)));
+	row_add(row, "injected", NULL, FLAG_VALUE(kernel && kernel->role != TRACE_ROLE_PROGRAM));
+	row_add(row, "role", NULL, VALUE_IF(kernel, NAME_OF(roles, kernel->role)));
+}
+
+static void describe_sample(struct row *row, struct exporter *exporter,
+			    const struct trace_event *event)
+{
+	bool timed = event->type == TRACE_TIMED_LAUNCH, measured = false;
+	struct sample sample = { 0 };
+
+	if (timed) {
+		sample = sample_judge(&exporter->overlaps, &exporter->reader, event->timed_launch);
+		measured = sample.outcome == OUTCOME_MEASURED;
+	}
+	row_add(row, "device_us", NULL, VALUE_IF(measured, TIME_VALUE(sample.device_us)));
+	row_add(row, "cold", NULL, VALUE_IF(measured, FLAG_VALUE(sample.cold)));
+	row_add(row, "overlapped", NULL, VALUE_IF(measured, FLAG_VALUE(sample.overlapped)));
+	row_add(row, "unheld", NULL, VALUE_IF(measured, FLAG_VALUE(sample.unheld)));
+	row_add(row, "skipped", NULL,
+		VALUE_IF(timed && !measured, TEXT_VALUE(outcome_keys[sample.outcome])));
+}
+
+static void describe_memory(struct row *row, const struct trace_memory_call *call)
+{
+	row_add(row, "action", NULL, NAME_OF(memory_actions, call->action));
+	row_add(row, "address", NULL, VALUE_IF(call->address, HEX_VALUE(call->address, 16)));
+	row_add(row, "bytes", NULL, VALUE_IF(call->bytes, BYTES_VALUE(call->bytes)));
+	if (call->action == TRACE_COPY)
+		row_add(row, "direction", NULL, NAME_OF(directions, call->direction));
+	if (call->action == TRACE_ALLOCATE || call->action == TRACE_FREE)
+		row_add(row, "place", NULL, NAME_OF(places, call->place));
+}
+
+/* The labels are put in `frames`. */
+static void describe_stack(struct row *row, struct exporter *exporter, uint32_t id,
+			   const char *frames[static TRACE_DEEPEST_STACK])
+{
+	const struct trace_stack *stack = trace_stack(&exporter->reader, id);
+	const struct frame *site = symbols_site(&exporter->symbols, &exporter->reader, id);
+	size_t depth = site ? trace_stack_depth(stack) : 0;
+
+	for (size_t at = 0; at < depth; at++)
+		frames[at] = symbols_frame(&exporter->symbols, &exporter->reader, stack->frames[at])
+				     ->label;
+	if (site) {
+		row_add(row, "site", NULL, TEXT_VALUE(site->label));
+		row_add(row, "stack", NULL, TEXTS_VALUE(frames, (unsigned)depth));
+	}
+}
+
+static void export_call(struct exporter *exporter, const struct trace_event *event)
+{
+	const char *frames[TRACE_DEEPEST_STACK];
+	struct row row;
+
+	row.count = 0;
+	describe_call(&row, &exporter->reader, event);
+	if (trace_is_launch(event)) {
+		describe_launch(&row, exporter, event->launch);
+		describe_sample(&row, exporter, event);
+	} else if (event->type == TRACE_MEMORY_CALL) {
+		describe_memory(&row, event->memory_call);
+	} else if (event->type == TRACE_STREAM_CALL) {
+		row_add(&row, "action", NULL, NAME_OF(stream_actions, event->stream_call->action));
+	}
+	if (event->stack)
+		describe_stack(&row, exporter, event->stack, frames);
+	json_put_line(&exporter->json, &row);
+}
+
+static void export_heading(struct exporter *exporter, const struct process *process)
+{
+	static const char *const facts[] = { TRACE_FACT_MODE, TRACE_FACT_SOC, TRACE_FACT_CACHE,
+					     TRACE_FACT_CLEAR_METHOD, TRACE_FACT_FLOOR_METHOD };
+	struct trace_reader *reader = &exporter->reader;
+	struct row row = { 0 };
+
+	row_add(&row, "type", NULL, TEXT_VALUE("process"));
+	describe_process(&row, process);
+	row_add(&row, "simulated", NULL, fact_flag(trace_fact(reader, TRACE_FACT_SIMULATED)));
+	for (size_t at = 0; at < ARRAY_SIZE(facts); at++)
+		row_add(&row, facts[at], NULL,
+			TEXT_VALUE(pool_text(&exporter->pool, trace_fact(reader, facts[at]))));
+	json_put_line(&exporter->json, &row);
+}
+
+static void export_process(struct exporter *exporter, struct process *process)
+{
+	struct trace_event event;
+
+	if (!process_open(exporter->run, process, &exporter->reader))
+		return;
+	pool_open(&exporter->pool);
+	overlaps_find(&exporter->overlaps, &exporter->reader);
+	export_heading(exporter, process);
+	while (!ferror_unlocked(exporter->json.out) && trace_next_call(&exporter->reader, &event))
+		export_call(exporter, &event);
+	overlaps_release(&exporter->overlaps);
+	map_release(&exporter->names);
+	pool_close(&exporter->pool);
+	process_close(exporter->run, process, &exporter->reader);
+}
+
+void export_jsonl(struct run *run, FILE *out)
+{
+	struct exporter exporter = { .run = run, .symbols.run = run };
+
+	json_open(&exporter.json, out);
+	foreach(process, &run->processes)
+		export_process(&exporter, process);
+	foreach(warning, &run->warnings) {
+		struct row row = { 0 };
+
+		row_add(&row, "type", NULL, TEXT_VALUE("warning"));
+		row_add(&row, "text", NULL, TEXT_VALUE(*warning));
+		json_put_line(&exporter.json, &row);
+	}
+	json_close(&exporter.json);
+	symbols_release(&exporter.symbols);
+}

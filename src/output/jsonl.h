@@ -1,0 +1,11 @@
+#ifndef NPUINJECT_OUTPUT_JSONL_H
+#define NPUINJECT_OUTPUT_JSONL_H
+
+#include <stdio.h>
+
+#include "import/run.h"
+
+/* An object for each process, for each of its calls, and for each warning. Stops if `out` fails. */
+void export_jsonl(struct run *run, FILE *out);
+
+#endif

@@ -1,0 +1,203 @@
+/* The columns of the report's tables. docs/commands.md lists their keys, which must not change. */
+#include <string.h>
+
+#include "output/report.h"
+
+/* The order in which a narrow terminal loses columns, last to go first. */
+enum {
+	ESSENTIAL,
+	SPARE_SAMPLES,
+	SPARE_SHARE,
+	SPARE_BLOCKS,
+	SPARE_SPREAD,
+	SPARE_DETAIL,
+};
+
+static double percent(double part, double whole)
+{
+	return whole > 0 ? 100 * part / whole : NAN;
+}
+
+static double mean(double total, uint64_t count)
+{
+	return count ? total / (double)count : NAN;
+}
+
+static bool has_samples(const struct summary *summary)
+{
+	return summary->profile->counts.outcomes[OUTCOME_MEASURED];
+}
+
+static void describe_identity(struct row *row, const struct summary_row *item,
+			      const struct kernel *kernel, uint64_t key)
+{
+	row_add(row, NULL, "Kernel", TEXT_VALUE(item->label));
+	row_add(row, "name", NULL, TEXT_VALUE(kernel->name));
+	row_add(row, "symbol", NULL, TEXT_VALUE(kernel->symbol));
+	row_add(row, "variant", "Variant", TEXT_VALUE(item->variant));
+	row_add(row, "case", NULL, NO_VALUE);
+	row_add(row, "shapes", NULL, NO_VALUE);
+	row_add(row, "signature", NULL,
+		VALUE_IF(ROW_SIGNATURE(key), HEX_VALUE(ROW_SIGNATURE(key), 8)));
+	row_add(row, "varied", NULL, FLAG_VALUE(kernel->varied));
+	row_add(row, "binary", NULL, VALUE_IF(kernel->has_binary, HEX_VALUE(kernel->binary, 16)));
+	row_add(row, "tiling_key", NULL,
+		VALUE_IF(kernel->has_tiling_key, COUNT_VALUE(kernel->tiling_key)));
+	row_add(row, "tiling_key_text", NULL,
+		VALUE_IF(kernel->has_tiling_key, DIGITS_VALUE(kernel->tiling_key)));
+	row_add_spare(row, "blocks", "Blocks", item->blocks_differ ? ESSENTIAL : SPARE_BLOCKS,
+		      VALUE_IF(!kernel->blocks_varied, COUNT_VALUE(ROW_BLOCKS(key))));
+}
+
+static void describe_samples(struct row *row, const struct summary *summary,
+			     const struct sample_counts *counts)
+{
+	static uint64_t skipped[OUTCOME_KINDS];
+	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
+	bool clearing = condition_is(summary->profile->conditions.cache, "clear") && samples;
+
+	memcpy(skipped, counts->outcomes, sizeof(skipped));
+	skipped[OUTCOME_MEASURED] = 0;
+	row_add(row, "samples", NULL, COUNT_VALUE(samples));
+	row_add(row, "skipped", NULL, TALLY_VALUE(outcome_keys, skipped, OUTCOME_KINDS));
+	row_add(row, "cold_samples", NULL, COUNT_VALUE(counts->cold));
+	row_add(row, "overlapped_samples", NULL, COUNT_VALUE(counts->overlapped));
+	row_add(row, "unheld_samples", NULL, COUNT_VALUE(counts->unheld));
+	row_add_spare(row, NULL, "Samples", SPARE_SAMPLES,
+		      VALUE_IF(has_samples(summary), COUNT_VALUE(samples)));
+	row_add_spare(row, NULL, "Cold", counts->cold == samples ? SPARE_DETAIL : ESSENTIAL,
+		      VALUE_IF(clearing, COUNT_VALUE(counts->cold)));
+}
+
+static void describe_times(struct row *row, const struct timing_summary *times)
+{
+	row_add(row, "median_us", "Median", VALUE_IF(times, TIME_VALUE(times->all.median)));
+	row_add_spare(row, "min_us", "Min", SPARE_DETAIL,
+		      VALUE_IF(times, TIME_VALUE(times->all.min)));
+	row_add_spare(row, "p95_us", "P95", SPARE_SPREAD,
+		      VALUE_IF(times, TIME_VALUE(times->all.p95)));
+	row_add(row, "max_us", NULL, VALUE_IF(times, TIME_VALUE(times->all.max)));
+	row_add(row, "total_us", "Total", VALUE_IF(times, TIME_VALUE(times->all.total)));
+	row_add(row, "run_medians_us", NULL,
+		TIMES_VALUE(times ? times->run_medians : NULL, times ? (unsigned)times->runs : 0));
+}
+
+static void describe_kernel(struct row *row, const void *summary_row, const void *context)
+{
+	static const struct kernel no_kernel;
+	static const struct kernel_row no_launches;
+	static const struct sample_counts no_counts;
+	const struct summary *summary = context;
+	const struct summary_row *item = summary_row;
+	const struct kernel_row *launched = item->row ? item->row : &no_launches;
+	bool on_device = summary->device_us > 0;
+	double host_mean = mean(launched->host_us, launched->launches), share = NAN;
+
+	describe_identity(row, item, item->kernel ? item->kernel : &no_kernel, launched->key);
+	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
+	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));
+	row_add(row, NULL, "Failed", VALUE_IF(launched->failed, COUNT_VALUE(launched->failed)));
+	describe_samples(row, summary, launched->timing ? &launched->timing->counts : &no_counts);
+	describe_times(row, item->times);
+	row_add(row, "host_mean_us", on_device ? NULL : "Host mean", TIME_VALUE(host_mean));
+	row_add(row, "host_total_us", on_device ? NULL : "Host total",
+		TIME_VALUE(launched->host_us));
+	if (!on_device)
+		share = percent(launched->host_us, summary->host_us);
+	else if (item->times)
+		share = percent(item->times->all.total, summary->device_us);
+	row_add_spare(row, NULL, "Share", SPARE_SHARE, SHARE_VALUE(share));
+}
+
+static void describe_stream(struct row *row, const struct group_key *key, const struct run *run)
+{
+	const struct trace_header *header = key->process ? &key->process->header : NULL;
+
+	row_add(row, "host", NULL, VALUE_IF(header, TEXT_VALUE(header->host)));
+	row_add(row, "pid", run->processes.count > 1 ? "Process" : NULL,
+		VALUE_IF(header, INTEGER_VALUE(header->pid)));
+	row_add(row, "device", "Device", VALUE_IF(key->device >= 0, INTEGER_VALUE(key->device)));
+	row_add(row, "stream", "Stream", VALUE_IF(key->stream >= 0, INTEGER_VALUE(key->stream)));
+}
+
+static void describe_site(struct row *row, const struct group *group)
+{
+	row_add(row, "site", NULL, TEXT_VALUE(group->key.site));
+	row_add(row, NULL, "Site", TEXT_VALUE(group->key.site ? group->key.site : "(no stack)"));
+	describe_frame(row, group->frame);
+	row_add(row, "api", NULL, TEXT_VALUE(group->key.api));
+	row_add(row, "kernel", NULL, TEXT_VALUE(group->key.kernel));
+	row_add(row, NULL, "Kernel or call",
+		TEXT_VALUE(group->key.kernel ? group->key.kernel : group->key.api));
+}
+
+static void describe_group(struct row *row, const void *item, const void *context)
+{
+	const struct summary *summary = context;
+	const struct group *group = item;
+	enum grouping grouping = summary->profile->grouping;
+	bool on_device = grouping != BY_API && summary->device_us > 0;
+	double device_us = group->samples ? group->device_us : NAN;
+
+	if (grouping == BY_STREAM)
+		describe_stream(row, &group->key, &summary->profile->run);
+	else if (grouping == BY_SITE)
+		describe_site(row, group);
+	else
+		row_add(row, "api", "API", TEXT_VALUE(group->key.api));
+	row_add(row, "calls", "Calls", COUNT_VALUE(group->calls));
+	row_add(row, "launches", grouping == BY_STREAM ? "Launches" : NULL,
+		COUNT_VALUE(group->launches));
+	row_add(row, "failed", NULL, COUNT_VALUE(group->failed));
+	row_add(row, NULL, "Failed", VALUE_IF(group->failed, COUNT_VALUE(group->failed)));
+	row_add_spare(row, "bytes", "Bytes", SPARE_BLOCKS,
+		      VALUE_IF(group->bytes, BYTES_VALUE(group->bytes)));
+	row_add_spare(row, "host_mean_us", "Host mean", SPARE_SPREAD,
+		      TIME_VALUE(mean(group->host_us, group->calls)));
+	row_add_spare(row, "host_max_us", "Host max", SPARE_DETAIL, TIME_VALUE(group->longest_us));
+	row_add_spare(row, "host_total_us", "Host total", on_device ? SPARE_SAMPLES : ESSENTIAL,
+		      TIME_VALUE(group->host_us));
+	row_add_spare(row, "samples", on_device ? "Samples" : NULL, SPARE_BLOCKS,
+		      COUNT_VALUE(group->samples));
+	row_add(row, "total_us", on_device ? "Device total" : NULL, TIME_VALUE(device_us));
+	row_add_spare(row, NULL, "Share", SPARE_SHARE,
+		      SHARE_VALUE(on_device ? percent(device_us, summary->device_us)
+					    : percent(group->host_us, summary->group_host_us)));
+}
+
+struct table report_table(const struct summary *summary, enum grouping grouping)
+{
+	if (grouping == BY_KERNEL)
+		return TABLE_OF(summary->rows.items, summary->rows.count, describe_kernel, summary);
+	return TABLE_OF(summary->groups.items, summary->groups.count, describe_group, summary);
+}
+
+void describe_frame(struct row *row, const struct frame *frame)
+{
+	row_add(row, "function", NULL, VALUE_IF(frame, TEXT_VALUE(frame->function)));
+	row_add(row, "file", NULL, VALUE_IF(frame, TEXT_VALUE(frame->file)));
+	row_add(row, "line", NULL, VALUE_IF(frame && frame->line, COUNT_VALUE(frame->line)));
+	row_add(row, "module", NULL, VALUE_IF(frame, TEXT_VALUE(frame->module)));
+	row_add(row, "offset", NULL, VALUE_IF(frame, COUNT_VALUE(frame->offset)));
+}
+
+void describe_process(struct row *row, const struct process *process)
+{
+	const struct trace_header *header = &process->header;
+
+	row_add(row, "pid", NULL, COUNT_VALUE(header->pid));
+	row_add(row, "parent_pid", NULL, COUNT_VALUE(header->parent_pid));
+	row_add(row, "host", NULL, TEXT_VALUE(header->host));
+	row_add(row, "rank", NULL, VALUE_IF(header->rank >= 0, INTEGER_VALUE(header->rank)));
+	row_add(row, "repetition", NULL, COUNT_VALUE(header->repetition));
+	row_add(row, "command", NULL, TEXT_VALUE(process->command));
+	row_add(row, "complete", NULL, FLAG_VALUE(process->complete));
+	row_add(row, "ending", NULL, TEXT_VALUE(process_ending(process)));
+	row_add(row, "lost", NULL, COUNT_VALUE(header->lost));
+	row_add(row, "lost_launches", NULL, COUNT_VALUE(header->lost_launches));
+}
+
+struct value fact_flag(const char *fact)
+{
+	return VALUE_IF(fact, FLAG_VALUE(condition_is(fact, "1")));
+}

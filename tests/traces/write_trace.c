@@ -1,0 +1,228 @@
+/*
+ * Writes a trace through the real writer, so that a test can choose every value in it.
+ * Usage: write_trace FOLDER [REPETITION] <SCRIPT
+ *
+ *	fact KEY VALUE
+ *	launch NAME [FIELD=NUMBER...]	with the fields below; %xx in NAME is that byte
+ *	lose				counts a launch as lost
+ *	die				ends without marking the exit
+ */
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "trace/folder.h"
+#include "trace/writer.h"
+
+#define FIELDS(X)                                                                       \
+	X(key, 0)                                                                       \
+	X(binary, 1)                                                                    \
+	X(role, TRACE_ROLE_PROGRAM)                                                     \
+	X(blocks, 8)                                                                    \
+	X(device, 0)                                                                    \
+	X(stream, 1)                                                                    \
+	X(arg, 0)		     /* the second argument; the first is an address */ \
+	X(ticks, 1000)		     /* on the host */                                  \
+	X(ns, 0)		     /* on the device; with it comes a sample */        \
+	X(outcome, OUTCOME_MEASURED) /* with any other comes a sample too */            \
+	X(flags, 0)                                                                     \
+	X(at, 0)      /* the microsecond it opens in; by default after all others */    \
+	X(times, 1)   /* how many launches, which take turns among: */                  \
+	X(kernels, 1) /* NAME, NAME1, NAME2... */                                       \
+	X(args, 1)    /* arg, arg + 1, arg + 2... */
+
+struct fields {
+#define X(name, initial) uint64_t name;
+	FIELDS(X)
+#undef X
+};
+
+static struct trace_cursor cursor;
+
+/* The id of what has this key. False when it is new, and so has to be defined. */
+static bool find_id(enum trace_type type, uint64_t key, uint32_t *id)
+{
+	static struct map ids;
+	static uint32_t counts[TRACE_STACK];
+
+	*id = (uint32_t)map_get(&ids, type, key);
+	if (*id)
+		return true;
+	*id = ++counts[type];
+	map_put(&ids, type, key, *id);
+	return false;
+}
+
+static uint32_t define_kernel(const char *stem, uint64_t number, const struct fields *fields)
+{
+	struct trace_binary binary = { .hash = fields->binary };
+	struct trace_kernel kernel = { .tiling_key = fields->key,
+				       .has_tiling_key = 1,
+				       .role = (uint8_t)fields->role };
+	char name[TRACE_LONGEST_NAME];
+	size_t size = (size_t)snprintf(name, sizeof(name), "%s%.0" PRIu64, stem, number) + 1;
+
+	if (!find_id(TRACE_BINARY, binary.hash, &binary.id))
+		trace_define(TRACE_BINARY, &binary, sizeof(binary), "", 1);
+	kernel.binary = binary.id;
+	if (!find_id(TRACE_KERNEL,
+		     hash_bytes(name, size) + hash_term(fields->key, 0) + hash_term(binary.id, 1),
+		     &kernel.id))
+		trace_define(TRACE_KERNEL, &kernel, sizeof(kernel), name, size);
+	return kernel.id;
+}
+
+static uint32_t define_stream(const struct fields *fields)
+{
+	struct trace_stream stream = { .device = (int32_t)fields->device,
+				       .runtime_id = (int32_t)fields->stream };
+
+	if (!find_id(TRACE_STREAM, fields->device << 32 | fields->stream, &stream.id))
+		trace_define(TRACE_STREAM, &stream, sizeof(stream), NULL, 0);
+	return stream.id;
+}
+
+static uint32_t define_signature(uint32_t kernel, uint64_t argument, bool kept)
+{
+	uint64_t words[] = { 0, argument };
+	struct trace_signature signature = { .kernel = kernel,
+					     .signature = (uint32_t)hash_term(argument, 1) | 1,
+					     .argument_bytes = sizeof(words),
+					     .address_words = 1,
+					     .word_count = ARRAY_SIZE(words) };
+
+	if (kept)
+		trace_define(TRACE_SIGNATURE, &signature, sizeof(signature), words, sizeof(words));
+	return signature.signature;
+}
+
+static void write_launch(struct trace_launch launch, const struct fields *fields, uint64_t turn)
+{
+	static uint64_t now_us = 1000000;
+	bool timed = fields->ns || fields->outcome != OUTCOME_MEASURED;
+	size_t bytes = timed ? sizeof(struct trace_timed_launch) : sizeof(launch);
+	struct trace_launch *record = trace_reserve(&cursor, bytes);
+	uint64_t us = fields->ns / 1000, opened = fields->at ? fields->at + turn * us : now_us;
+
+	if (!record)
+		errx(1, "no room");
+	*record = launch;
+	if (timed)
+		((struct trace_timed_launch *)record)->sample = (struct trace_sample){
+			.outcome = (uint8_t)fields->outcome,
+			.flags = (uint8_t)fields->flags,
+			.device_us = (float)fields->ns / 1000,
+			.opened_us = opened,
+			.closed_us = opened + us,
+		};
+	now_us = MAX_OF(now_us, opened + us + 1);
+	trace_publish(&record->call.head,
+		      TRACE_HEAD(timed ? TRACE_TIMED_LAUNCH : TRACE_LAUNCH, bytes, 0));
+}
+
+static void write_launches(const char *name, const struct fields *fields)
+{
+	uint32_t *kernels = calloc(fields->kernels, sizeof(*kernels));
+	struct trace_launch launch = { .call.ticks = (uint32_t)fields->ticks,
+				       .stream = define_stream(fields),
+				       .blocks = (uint32_t)fields->blocks };
+
+	if (!kernels)
+		err(1, "calloc");
+	for (uint64_t turn = 0; turn < fields->times; turn++) {
+		uint64_t round = turn / fields->kernels;
+
+		if (!round)
+			kernels[turn] = define_kernel(name, turn, fields);
+		launch.call.start = clock_ticks();
+		launch.kernel = kernels[turn % fields->kernels];
+		launch.signature = define_signature(
+			launch.kernel, fields->arg + round % fields->args,
+			round < MIN_OF(fields->args, (uint64_t)TRACE_SIGNATURES_PER_KERNEL));
+		write_launch(launch, fields, turn);
+	}
+	free(kernels);
+}
+
+static char *next_word(void)
+{
+	return strtok(NULL, " \n");
+}
+
+static struct fields read_fields(void)
+{
+#define X(name, initial) .name = initial,
+	struct fields fields = { FIELDS(X) };
+#undef X
+
+	for (const char *word; (word = next_word());) {
+		int matches = 0;
+
+#define X(name, initial) matches += sscanf(word, #name "=%" SCNu64, &fields.name);
+		FIELDS(X)
+#undef X
+		if (matches != 1)
+			errx(1, "bad field %s", word);
+	}
+	return fields;
+}
+
+static char *decode(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; to++) {
+		bool coded = *from == '%';
+
+		*to = (char)(coded ? strtol((char[]){ from[1], from[2], 0 }, NULL, 16) : *from);
+		from += coded ? 3 : 1;
+	}
+	*to = '\0';
+	return text;
+}
+
+static void obey(char *line)
+{
+	const char *verb = strtok(line, " \n") ?: "";
+	char *name = next_word();
+
+	if (!strcmp(verb, "launch") && name) {
+		struct fields fields = read_fields();
+
+		write_launches(decode(name), &fields);
+	} else if (!strcmp(verb, "fact") && name) {
+		trace_define_fact(name, next_word());
+	} else if (!strcmp(verb, "lose")) {
+		trace_count_loss(true);
+	} else if (!strcmp(verb, "die")) {
+		_exit(0);
+	} else if (*verb) {
+		errx(1, "bad line: %s", verb);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static const char api[] = "aclrtLaunchKernel";
+	struct trace_identity identity = { .folder = argv[1],
+					   .run_id = "written",
+					   .rank = -1,
+					   .repetition = argc > 2 ? strtoul(argv[2], NULL, 10) : 0,
+					   .max_bytes = UINT64_MAX };
+	char line[2 * TRACE_LONGEST_NAME];
+
+	if (argc < 2 || run_folder_claim(identity.folder, identity.run_id, false) ||
+	    trace_open(&identity))
+		errx(1, "cannot write a trace there");
+	trace_define(TRACE_API_NAMES, &(struct trace_api_names){ .count = 1 },
+		     sizeof(struct trace_api_names), api, sizeof(api));
+	trace_cursor_assign(&cursor, (uint32_t)getpid());
+	while (fgets(line, sizeof(line), stdin))
+		obey(line);
+	trace_mark_exit(TRACE_EXITED);
+	return 0;
+}
