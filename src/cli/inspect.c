@@ -139,7 +139,8 @@ static void describe_kernel(struct row *row, const void *item, const void *conte
 	struct obstack *pool = inspection->pool;
 
 	row_add(row, "name", "Kernel", TEXT_VALUE(kernel->name));
-	row_add(row, "tiling_key", "Key", VALUE_IF(kernel->keyed, COUNT_VALUE(kernel->tiling_key)));
+	row_add(row, "tiling_key", NULL, VALUE_IF(kernel->keyed, COUNT_VALUE(kernel->tiling_key)));
+	row_add(row, NULL, "Key", VALUE_IF(kernel->keyed, DIGITS_VALUE(kernel->tiling_key)));
 	row_add(row, "core_type", "Core", TEXT_VALUE(core_type_names[kernel->core_type]));
 	row_add_spare(row, "ratio", "Ratio", 2,
 		      VALUE_IF(kernel->cube_ratio || kernel->vector_ratio,

@@ -47,6 +47,7 @@ test_the_largest_key_and_an_unknown_chip_are_shown_as_they_are() {
 	expect_json out '.architecture == null and .elf_flags == 1193046'
 	expect_status 0 npuinject inspect k.o
 	expect_match out 'for ELF machine 0x1029 with flags 0x123456'
+	expect_match out ' 18446744073709551615 '
 }
 
 test_an_object_with_no_kernel_says_so() {

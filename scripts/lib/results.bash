@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+
+# summarize MAKE_STATUS RESULT_FILE...: prints the totals of automake's .trs files as one line.
+# A test with no result counts as a failure, and so does a make that failed for no other reason.
+summarize() {
+	local make_status=$1 passed=0 failed=0 skipped=0 file result
+	for file in "${@:2}"; do
+		if ! grep -qs '^:test-result:' "$file"; then
+			echo "FAIL: ${file%.trs} could not be built or run"
+			failed=$((failed + 1))
+			continue
+		fi
+		while read -r _ result _; do
+			case $result in
+			PASS) passed=$((passed + 1)) ;;
+			SKIP | XFAIL) skipped=$((skipped + 1)) ;;
+			*) failed=$((failed + 1)) ;;
+			esac
+		done < <(grep '^:test-result:' "$file")
+	done
+	if [ "$failed" -eq 0 ] && { [ "$make_status" -ne 0 ] || [ "$passed" -eq 0 ]; }; then
+		failed=1
+	fi
+
+	printf '%d passed, %d failed' "$passed" "$failed"
+	[ "$skipped" -eq 0 ] || printf ', %d skipped' "$skipped"
+	echo
+	[ "$failed" -eq 0 ]
+}
