@@ -26,7 +26,7 @@ configure_build() (
 		quietly ./config.status --recheck && quietly ./config.status
 	else
 		quietly "$(realpath --relative-to=. "$SOURCE")/configure" "$@"
-	fi
+	fi && quietly make Makefile
 )
 
 # build [MAKE ARGUMENT...]

@@ -1,9 +1,9 @@
 # need_packages NAME...: installs those of the named Debian packages that are missing.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # The lists are for the scripts that read this file.
 
-# shellcheck disable=SC2034 # For the scripts that read this file.
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config
 	libelf-dev libdw-dev libiberty-dev libcjson-dev)
+TEST_PACKAGES=(check g++ jq libjemalloc2 libunwind-dev python3)
 
 # A package is there when its program is, wherever that came from.
 declare -A PROGRAM_OF=([autoconf]=autoconf [automake]=automake [clang]=clang
@@ -57,7 +57,7 @@ install_with_apt() {
 	# One broken source fails the update, and the lists may serve all the same.
 	as_root apt-get -qq update >&2 || true
 	as_root env DEBIAN_FRONTEND=noninteractive \
-		apt-get -qq install --no-install-recommends "$@" >&2 || {
+		apt-get -qq install --no-install-recommends "$@" >/dev/null || {
 		echo "Could not install: $*" >&2
 		return 1
 	}

@@ -1,3 +1,4 @@
+# Runs the tests of a configured build, and counts. Needs build.bash.
 # shellcheck shell=bash
 
 # summarize MAKE_STATUS RESULT_FILE...: prints the totals of automake's .trs files as one line.
@@ -27,3 +28,24 @@ summarize() {
 	echo
 	[ "$failed" -eq 0 ]
 }
+
+# run_tests [MAKE GOAL...]: makes the goals, runs every test that can be run, shows those that
+# failed and ends with the totals.
+run_tests() (
+	local logs log status=0
+	cd "$BUILD" || exit
+	read -ra logs < <(build print-TEST_LOGS)
+	rm -f "${logs[@]}" "${logs[@]/%.log/.trs}"
+
+	[ $# -eq 0 ] || build -k "$@" 2>&1 || status=$?
+	# Not `make check`, which runs no test at all when one program does not build.
+	build -k "${logs[@]}" 2>&1 || status=$?
+
+	for log in "${logs[@]}"; do
+		if grep -qsE '^(FAIL|ERROR):' "$log"; then
+			echo "== $BUILD/$log"
+			grep -Ev '^(ok |PASS:|SKIP:)' "$log"
+		fi
+	done
+	summarize "$status" "${logs[@]/%.log/.trs}"
+)

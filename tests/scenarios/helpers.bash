@@ -39,3 +39,8 @@ expect_no_match() {
 expect_json() {
 	[ "$(jq "${@:3}" "$2" "$1")" = true ] || fail "not true: $2"$'\n'"$(head -c 4000 "$1")"
 }
+
+# skip_when_emulated REASON: under scripts/test-aarch64, only what `make` built is aarch64 code.
+skip_when_emulated() {
+	[ -z "${EMULATED:-}" ] || skip "under qemu-user: $*"
+}
