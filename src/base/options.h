@@ -55,11 +55,14 @@ struct options {
 	enum cache_policy cache;
 	enum clear_method clear_method;
 	bool wait;
+	uint64_t wait_limit;
 	bool no_hold;
 	const char *kernel_dir;
 };
 
-#define OPTIONS_DEFAULT ((struct options){ .runs = 1, .max_size = UINT64_MAX, .count = UINT64_MAX })
+#define OPTIONS_DEFAULT    \
+	((struct options){ \
+		.runs = 1, .wait_limit = 10, .max_size = UINT64_MAX, .count = UINT64_MAX })
 
 enum option_type {
 	OPTION_FLAG,
