@@ -1,0 +1,168 @@
+#include "cann/calls.h"
+
+#include <stdio.h>
+
+#include "cann/real.h"
+
+#define EITHER(acl, acl_arguments, rt, rt_arguments) \
+	(REAL(acl)  ? REAL(acl) acl_arguments        \
+	 : REAL(rt) ? REAL(rt) rt_arguments          \
+		    : ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
+
+/* For the pairs that differ only in name. */
+#define TWINS(acl, rt, ...) EITHER(acl, (__VA_ARGS__), rt, (__VA_ARGS__))
+
+int cann_current_context(aclrtContext *context)
+{
+	return TWINS(aclrtGetCurrentContext, rtCtxGetCurrent, context);
+}
+
+int cann_set_context(aclrtContext context)
+{
+	return TWINS(aclrtSetCurrentContext, rtCtxSetCurrent, context);
+}
+
+int cann_current_device(int32_t *device)
+{
+	return TWINS(aclrtGetDevice, rtGetDevice, device);
+}
+
+static int copy_name(const char *from, char *name, uint32_t size)
+{
+	return from && snprintf(name, size, "%s", from) > 0 ? ACL_SUCCESS
+							    : ACL_ERROR_RT_INTERNAL_ERROR;
+}
+
+int cann_soc_name(char *name, uint32_t size)
+{
+	if (REAL(aclrtGetSocName))
+		return copy_name(REAL(aclrtGetSocName)(), name, size);
+	return REAL(rtGetSocVersion) ? REAL(rtGetSocVersion)(name, size)
+				     : ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+
+int cann_last_error(bool take)
+{
+	if (!REAL(aclrtGetLastError) && !REAL(rtGetLastError))
+		return ACL_SUCCESS;
+	if (take)
+		return TWINS(aclrtGetLastError, rtGetLastError, ACL_RT_THREAD_LEVEL);
+	return TWINS(aclrtPeekAtLastError, rtPeekAtLastError, ACL_RT_THREAD_LEVEL);
+}
+
+int cann_default_stream(aclrtStream *stream)
+{
+	return TWINS(aclrtCtxGetCurrentDefaultStream, rtCtxGetCurrentDefaultStream, stream);
+}
+
+int cann_stream_id(aclrtStream stream, int32_t *id)
+{
+	return TWINS(aclrtStreamGetId, rtGetStreamId, stream, id);
+}
+
+int cann_create_stream(aclrtStream *stream)
+{
+	return EITHER(aclrtCreateStream, (stream), rtStreamCreate, (stream, 0));
+}
+
+int cann_destroy_stream(aclrtStream stream)
+{
+	return TWINS(aclrtDestroyStream, rtStreamDestroy, stream);
+}
+
+int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size)
+{
+	return TWINS(aclrtGetFunctionName, rtsFuncGetName, function, size, name);
+}
+
+int cann_parameter_count(const void *function, size_t *count)
+{
+	return TWINS(aclrtFunctionGetParamCount, rtFunctionGetParamCount, function, count);
+}
+
+int cann_parameter(const void *function, size_t index, size_t *offset, size_t *size)
+{
+	return TWINS(aclrtFunctionGetParamInfo, rtFunctionGetParamInfo, function, index, offset,
+		     size);
+}
+
+/* An event that only tells the time takes none of the chip's scarce event ids. */
+int cann_create_timing_event(aclrtEvent *event)
+{
+	return TWINS(aclrtCreateEventWithFlag, rtEventCreateWithFlag, event, ACL_EVENT_TIME_LINE);
+}
+
+int cann_destroy_event(aclrtEvent event)
+{
+	return TWINS(aclrtDestroyEvent, rtEventDestroy, event);
+}
+
+int cann_record_event(aclrtEvent event, aclrtStream stream)
+{
+	return TWINS(aclrtRecordEvent, rtEventRecord, event, stream);
+}
+
+int cann_query_event(aclrtEvent event, bool *complete)
+{
+	aclrtEventRecordedStatus status = ACL_EVENT_RECORDED_STATUS_NOT_READY;
+	rtEventStatus_t rt_status = 0;
+	int result = EITHER(aclrtQueryEventStatus, (event, &status), rtEventQueryStatus,
+			    (event, &rt_status));
+
+	*complete = status == ACL_EVENT_RECORDED_STATUS_COMPLETE || rt_status != 0;
+	return result;
+}
+
+int cann_elapsed_ms(aclrtEvent start, aclrtEvent stop, float *ms)
+{
+	return TWINS(aclrtEventElapsedTime, rtEventElapsedTime, ms, start, stop);
+}
+
+int cann_timestamp_us(aclrtEvent event, uint64_t *us)
+{
+	return EITHER(aclrtEventGetTimestamp, (event, us), rtEventGetTimeStamp, (us, event));
+}
+
+int cann_create_notify(int32_t device, aclrtNotify *notify)
+{
+	return EITHER(aclrtCreateNotify, (notify, 0), rtNotifyCreate, (device, notify));
+}
+
+int cann_destroy_notify(aclrtNotify notify)
+{
+	return TWINS(aclrtDestroyNotify, rtNotifyDestroy, notify);
+}
+
+int cann_record_notify(aclrtNotify notify, aclrtStream stream)
+{
+	return TWINS(aclrtRecordNotify, rtNotifyRecord, notify, stream);
+}
+
+int cann_wait_notify(aclrtNotify notify, aclrtStream stream, uint32_t seconds)
+{
+	return TWINS(aclrtWaitAndResetNotify, rtNotifyWaitWithTimeOut, notify, stream, seconds);
+}
+
+int cann_allocate(void **memory, size_t bytes)
+{
+	return EITHER(aclrtMalloc, (memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST), rtMalloc,
+		      (memory, bytes, 0, 0));
+}
+
+int cann_free(void *memory)
+{
+	return TWINS(aclrtFree, rtFree, memory);
+}
+
+int cann_copy_to_device(void *to, const void *from, size_t bytes)
+{
+	return EITHER(aclrtMemcpy, (to, bytes, from, bytes, ACL_MEMCPY_HOST_TO_DEVICE), rtMemcpy,
+		      (to, bytes, from, bytes, RT_MEMCPY_HOST_TO_DEVICE));
+}
+
+int cann_copy_on_device(void *to, const void *from, size_t bytes, aclrtStream stream)
+{
+	return EITHER(aclrtMemcpyAsync,
+		      (to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream), rtMemcpyAsync,
+		      (to, bytes, from, bytes, RT_MEMCPY_DEVICE_TO_DEVICE, stream));
+}

@@ -1,0 +1,45 @@
+/*
+ * The runtime calls that we make ourselves. Each uses the ACL layer where it is there and the rt
+ * layer otherwise: older releases lack some ACL functions, and some programs load only libruntime.
+ * Each returns the runtime's code, or ACL_ERROR_RT_FEATURE_NOT_SUPPORT when neither layer has it.
+ */
+#ifndef NPUINJECT_CANN_CALLS_H
+#define NPUINJECT_CANN_CALLS_H
+
+#include "cann/abi.h"
+
+int cann_current_context(aclrtContext *context);
+int cann_set_context(aclrtContext context);
+int cann_current_device(int32_t *device);
+int cann_soc_name(char *name, uint32_t size);
+
+/* The thread's last error; 0 when there is none. Taking it clears it. */
+int cann_last_error(bool take);
+
+int cann_default_stream(aclrtStream *stream);
+int cann_stream_id(aclrtStream stream, int32_t *id);
+int cann_create_stream(aclrtStream *stream);
+int cann_destroy_stream(aclrtStream stream);
+
+int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);
+int cann_parameter_count(const void *function, size_t *count);
+int cann_parameter(const void *function, size_t index, size_t *offset, size_t *size);
+
+int cann_create_timing_event(aclrtEvent *event);
+int cann_destroy_event(aclrtEvent event);
+int cann_record_event(aclrtEvent event, aclrtStream stream);
+int cann_query_event(aclrtEvent event, bool *complete);
+int cann_elapsed_ms(aclrtEvent start, aclrtEvent stop, float *ms);
+int cann_timestamp_us(aclrtEvent event, uint64_t *us);
+
+int cann_create_notify(int32_t device, aclrtNotify *notify);
+int cann_destroy_notify(aclrtNotify notify);
+int cann_record_notify(aclrtNotify notify, aclrtStream stream);
+int cann_wait_notify(aclrtNotify notify, aclrtStream stream, uint32_t seconds);
+
+int cann_allocate(void **memory, size_t bytes);
+int cann_free(void *memory);
+int cann_copy_to_device(void *to, const void *from, size_t bytes);
+int cann_copy_on_device(void *to, const void *from, size_t bytes, aclrtStream stream);
+
+#endif
