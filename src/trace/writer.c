@@ -279,6 +279,11 @@ void trace_mark_exit(enum trace_ending ending)
 		trace_publish(&file.header->ending, ending);
 }
 
+bool trace_is_full(void)
+{
+	return file.full;
+}
+
 void trace_count_loss(bool launch)
 {
 	if (!file.header)

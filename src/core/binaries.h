@@ -1,0 +1,52 @@
+/*
+ * Every distinct kernel object of the process and its kernels, whatever handles they go by. None is
+ * ever freed: loading the same bytes again finds the same entries.
+ */
+#ifndef NPUINJECT_CORE_BINARIES_H
+#define NPUINJECT_CORE_BINARIES_H
+
+#include <stdatomic.h>
+
+#include "base/macros.h"
+#include "core/operation.h"
+
+struct binary {
+	uint32_t id; /* in the trace */
+	struct kernel *first_kernel;
+};
+
+struct kernel {
+	_Atomic uint32_t id; /* in the trace; 0 until it is first launched */
+	_Atomic uint32_t first_signature;
+	_Atomic uint16_t signature_count;
+	uint8_t role;
+	bool has_tiling_key;
+	_Atomic uint8_t selection;
+	uint64_t tiling_key;
+	const struct binary *binary; /* NULL when it has none that we saw */
+	struct parameters *_Atomic parameters;
+	/* For --skip and --count. */
+	_Atomic uint64_t launches;
+	_Atomic uint64_t chosen;
+	char name[];
+};
+
+/* All of these return NULL when there is no such thing, or no memory. */
+struct binary *binary_from_data(const void *data, uint64_t bytes, const char *path);
+struct binary *binary_from_file(const char *path);
+
+/* Adds the kernel when it is new. `binary` may be NULL. */
+struct kernel *kernel_named(const struct binary *binary, const char *name,
+			    enum trace_kernel_role role);
+struct kernel *kernel_keyed(const struct binary *binary, uint64_t tiling_key);
+
+uint32_t kernel_define(struct kernel *kernel);
+
+static inline uint32_t kernel_id(struct kernel *kernel)
+{
+	uint32_t id = kernel->id;
+
+	return likely(id) ? id : kernel_define(kernel);
+}
+
+#endif

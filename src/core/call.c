@@ -1,0 +1,157 @@
+#include "core/call.h"
+
+#include "core/builders.h"
+#include "core/memory.h"
+#include "core/record.h"
+
+struct session session = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+typedef void observer(struct call *call, const struct operation *operation);
+
+static void launched(struct call *call, const struct operation *operation)
+{
+	const struct launch *launch = &operation->launch;
+	struct thread *thread = call->thread;
+	struct kernel *kernel = kernel_find(&launch->kernel);
+
+	if (unlikely(!kernel) && !call->result)
+		kernel = kernel_learn(&launch->kernel);
+	record_launch(call, kernel, launch, session.mode->takes_samples);
+
+	/* Only this thread writes the count, so it needs no locked instruction. */
+	atomic_store_explicit(&thread->launches,
+			      atomic_load_explicit(&thread->launches, memory_order_relaxed) + 1,
+			      memory_order_relaxed);
+	if (unlikely(launch->arguments.at == &thread->configured))
+		builder_apply(&(struct builder_operation){ BUILDER_BEGIN,
+							   .handle = &thread->configured });
+	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
+		trace_mark_exit(TRACE_EXITED_MID_LAUNCH);
+}
+
+static void touched_memory(struct call *call, const struct operation *operation)
+{
+	struct memory_operation memory = operation->memory;
+
+	if (!call->result)
+		memory_observe(&memory, call->start);
+	record_memory_call(call, &memory);
+}
+
+static void used_stream(struct call *call, const struct operation *operation)
+{
+	static const enum trace_stream_action actions[OP_COUNT] = {
+		[OP_WORK] = TRACE_STREAM_WORK,		[OP_ORDER] = TRACE_STREAM_ORDER,
+		[OP_RECORD_EVENT] = TRACE_STREAM_ORDER, [OP_AWAIT_EVENT] = TRACE_STREAM_ORDER,
+		[OP_SYNC] = TRACE_STREAM_SYNC,		[OP_SYNC_EVENT] = TRACE_STREAM_SYNC,
+	};
+
+	stream_observe(call, operation);
+	record_stream_call(call, actions[operation->kind]);
+}
+
+static void changed_context(struct call *call, const struct operation *operation)
+{
+	context_observe(call, operation);
+	record_plain(call);
+}
+
+static void registered(struct call *call, const struct operation *operation)
+{
+	if (!call->result)
+		kernels_observe(operation, call->start);
+	record_plain(call);
+}
+
+static void built_arguments(struct call *call, const struct operation *operation)
+{
+	if (!call->result)
+		builder_apply(&operation->builder);
+	record_plain(call);
+}
+
+static void configured_launch(struct call *call, const struct operation *operation)
+{
+	if (!call->result)
+		call->thread->configured =
+			(struct configured_launch){ operation->stream, operation->blocks };
+	record_plain(call);
+}
+
+static observer *const observers[OP_COUNT] = {
+	[OP_LAUNCH] = launched,
+	[OP_MEMORY] = touched_memory,
+	[OP_WORK] = used_stream,
+	[OP_ORDER] = used_stream,
+	[OP_RECORD_EVENT] = used_stream,
+	[OP_AWAIT_EVENT] = used_stream,
+	[OP_SYNC] = used_stream,
+	[OP_SYNC_EVENT] = used_stream,
+	[OP_LOAD] = registered,
+	[OP_UNLOAD] = registered,
+	[OP_NAME] = registered,
+	[OP_ALIAS] = registered,
+	[OP_BUILD_ARGUMENTS] = built_arguments,
+	[OP_CONFIGURE_LAUNCH] = configured_launch,
+	[OP_CREATE_STREAM] = used_stream,
+	[OP_DESTROY_STREAM] = used_stream,
+	[OP_BIND_STREAM] = used_stream,
+	[OP_CAPTURE] = used_stream,
+	[OP_TASK_UPDATE] = used_stream,
+	[OP_SWITCH_CONTEXT] = changed_context,
+	[OP_DESTROY_CONTEXT] = changed_context,
+	[OP_RESET] = changed_context,
+};
+
+/* A stream that is being made or destroyed must not be asked about. */
+static bool proves_stream(const struct call *call, const struct operation *operation)
+{
+	return !call->result && operation->kind != OP_CREATE_STREAM &&
+	       operation->kind != OP_DESTROY_STREAM;
+}
+
+void call_before(struct call *call, const struct operation *operation)
+{
+	mode_hook *hook = session.mode->on[operation->kind].before;
+	int saved_errno = *call->thread->errno_at;
+
+	if (!hook)
+		return;
+	call->stream = operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
+	hook(call, operation);
+	*call->thread->errno_at = saved_errno;
+}
+
+void call_after(struct call *call, const struct operation *operation)
+{
+	struct thread *thread = call->thread;
+	observer *observe = observers[operation->kind];
+	mode_hook *hook = session.mode->on[operation->kind].after;
+	int saved_errno = *thread->errno_at;
+
+	call->stream = NULL;
+	if (operation->on_stream) {
+		call->stream = stream_find(thread, operation->stream);
+		if (unlikely(!call->stream || !context_of(thread)) &&
+		    proves_stream(call, operation))
+			call->stream = stream_learn(thread, operation->stream);
+	}
+	if (observe)
+		observe(call, operation);
+	else
+		record_plain(call);
+	if (hook)
+		hook(call, operation);
+	*thread->errno_at = saved_errno;
+	call_guard(thread, false);
+}
+
+void call_after_plain(struct call *call)
+{
+	struct thread *thread = call->thread;
+	int saved_errno = *thread->errno_at;
+
+	record_plain(call);
+	*thread->errno_at = saved_errno;
+	call_guard(thread, false);
+}

@@ -1,0 +1,32 @@
+/* The way of one call through the registries, the trace and the mode. */
+#ifndef NPUINJECT_CORE_CALL_H
+#define NPUINJECT_CORE_CALL_H
+
+#include "cann/api.h"
+#include "core/session.h"
+#include "core/thread.h"
+
+struct call {
+	struct thread *thread;
+	enum api api;
+	int result; /* the mode may change what the program is told */
+	uint64_t start;
+	uint64_t end;
+	/* For the mode's `after`. */
+	struct stream *stream;	/* of an operation on a stream; NULL if it is unknown */
+	struct trace_slot slot; /* of a launch */
+};
+
+static inline void call_guard(struct thread *thread, bool inside)
+{
+	atomic_store_explicit(&thread->inside, inside, memory_order_relaxed);
+}
+
+/* Only when session.watching. */
+void call_before(struct call *call, const struct operation *operation);
+
+/* Each of these records the call, lifts the guard, and leaves errno as the runtime left it. */
+void call_after(struct call *call, const struct operation *operation);
+void call_after_plain(struct call *call);
+
+#endif

@@ -1,0 +1,28 @@
+/* The registry of handles, stubs and symbols: which kernel each one means at present. */
+#ifndef NPUINJECT_CORE_KERNELS_H
+#define NPUINJECT_CORE_KERNELS_H
+
+#include "base/map.h"
+#include "core/binaries.h"
+
+extern struct map kernels_by_route[ROUTE_NAME] __attribute__((visibility("hidden")));
+
+struct kernel *kernel_search(const struct kernel_ref *ref);
+
+/* Makes no runtime call, so it is safe for a handle that may be wild. NULL when it is unknown. */
+static inline struct kernel *kernel_find(const struct kernel_ref *ref)
+{
+	uintptr_t kernel = 0;
+
+	if (ref->route != ROUTE_NAME)
+		kernel = map_get(&kernels_by_route[ref->route], (uintptr_t)ref->handle, ref->key);
+	return likely(kernel) ? (struct kernel *)kernel : kernel_search(ref);
+}
+
+/* Asks the runtime. Only for a handle that it has just accepted. */
+struct kernel *kernel_learn(const struct kernel_ref *ref);
+
+/* Notes an accepted load, unload, naming or alias that began at `started`. */
+void kernels_observe(const struct operation *operation, uint64_t started);
+
+#endif

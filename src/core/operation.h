@@ -1,0 +1,154 @@
+/* What a call does. The hooks decode every entry point into one of these. */
+#ifndef NPUINJECT_CORE_OPERATION_H
+#define NPUINJECT_CORE_OPERATION_H
+
+#include "cann/abi.h"
+#include "trace/format.h"
+
+/* The ways in which a program can say which kernel it means. */
+enum route {
+	ROUTE_FUNCTION,
+	ROUTE_STUB,
+	ROUTE_SYMBOL, /* a registered host symbol, or else a function handle */
+	ROUTE_KEYED,  /* a binary and a tiling key */
+	ROUTE_NAME,   /* a string, for AI CPU kernels and raw tasks */
+};
+
+struct kernel_ref {
+	const void *handle;
+	uint64_t key;
+	enum route route;
+	bool unchecked; /* the runtime has not accepted the string, which may be wild */
+};
+
+/* Slots of an argument block into which the runtime writes device addresses. */
+struct patch_list {
+	const uint32_t *pairs; /* the slot's offset, then the data's */
+	size_t count;
+};
+
+enum argument_form {
+	ARGUMENTS_UNSEEN, /* in device memory, which the host must not read */
+	ARGUMENTS_BLOCK,
+	ARGUMENTS_BUILT, /* `at` is the handle of a builder */
+	ARGUMENTS_ARRAY, /* `at` holds a pointer to each parameter */
+};
+
+/* Readable only after the runtime has accepted the launch. */
+struct arguments {
+	enum argument_form form;
+	const void *at;
+	size_t bytes;
+	struct patch_list patches[2];
+};
+
+struct launch {
+	struct kernel_ref kernel;
+	uint32_t blocks;
+	bool raw; /* a descriptor whose work we cannot see into */
+	struct arguments arguments;
+};
+
+struct memory_operation {
+	enum trace_memory_action action;
+	enum trace_place place;
+	enum trace_direction direction; /* unknown: the addresses decide */
+	const void *address;
+	const void *source;
+	uint64_t bytes;
+};
+
+struct binary_operation {
+	const void *handle;
+	const void *data;
+	uint64_t bytes;
+	const char *path; /* instead of data */
+};
+
+/* From now on `ref` means the kernel called `name` in `binary`, or else the same as `known_as`. */
+struct naming_operation {
+	struct kernel_ref ref;
+	const void *binary;
+	const char *name;
+	struct kernel_ref known_as;
+};
+
+enum builder_step {
+	BUILDER_BEGIN,
+	BUILDER_APPEND,
+	BUILDER_APPEND_BUFFER, /* the program fills `value` later */
+	BUILDER_UPDATE,
+	BUILDER_PLACE,
+};
+
+struct builder_operation {
+	enum builder_step step;
+	const void *handle;
+	const void *parameter;
+	const void *value;
+	size_t bytes;
+	size_t offset;
+};
+
+enum operation_kind {
+	OP_PLAIN,
+	OP_LAUNCH,
+	OP_MEMORY,
+	OP_WORK,
+	OP_ORDER,
+	OP_RECORD_EVENT,
+	OP_AWAIT_EVENT,
+	OP_SYNC, /* of the stream if there is one, else of the context */
+	OP_SYNC_EVENT,
+
+	OP_LOAD,
+	OP_UNLOAD,
+	OP_NAME,
+	OP_ALIAS,
+	OP_BUILD_ARGUMENTS,
+	OP_CONFIGURE_LAUNCH,
+
+	OP_CREATE_STREAM,
+	OP_DESTROY_STREAM,
+	OP_BIND_STREAM,
+	OP_CAPTURE,
+	OP_TASK_UPDATE,
+
+	OP_SWITCH_CONTEXT,
+	OP_DESTROY_CONTEXT,
+	OP_RESET,
+	OP_FINALIZE,
+
+	OP_LAST_TASK,
+	OP_LAST_ERROR,
+	OP_DESCRIBE_LAUNCH,
+	OP_COUNT
+};
+
+struct operation {
+	enum operation_kind kind;
+	bool on_stream;
+	aclrtStream stream; /* NULL is the context's default stream */
+	union {
+		struct launch launch;
+		struct memory_operation memory;
+		struct binary_operation binary;
+		struct naming_operation naming;
+		struct builder_operation builder;
+		aclrtEvent event;
+		uint32_t blocks;      /* OP_CONFIGURE_LAUNCH */
+		bool detached;	      /* OP_CREATE_STREAM: its tasks do not run when queued */
+		bool forced;	      /* OP_DESTROY_STREAM: without waiting for its tasks */
+		bool begins;	      /* OP_BIND_STREAM, OP_CAPTURE, OP_TASK_UPDATE */
+		aclrtContext context; /* OP_DESTROY_CONTEXT */
+		int32_t device;	      /* OP_RESET */
+		struct {
+			uint32_t *task;
+			uint32_t *stream;
+		} answer;			     /* OP_LAST_TASK */
+		bool clears;			     /* OP_LAST_ERROR */
+		const rtArgsSizeInfo_t *description; /* OP_DESCRIBE_LAUNCH */
+	};
+};
+
+#endif

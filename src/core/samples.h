@@ -1,0 +1,78 @@
+/* Samples that the device has yet to finish. A mode queues them, and the monitor collects them. */
+#ifndef NPUINJECT_CORE_SAMPLES_H
+#define NPUINJECT_CORE_SAMPLES_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "cann/abi.h"
+#include "trace/writer.h"
+
+struct context;
+struct stream;
+
+struct sample {
+	aclrtEvent opened; /* before the clear; NULL when there is none */
+	aclrtEvent start;
+	aclrtEvent stop;
+	aclrtNotify gate; /* NULL: the stream is not held */
+	struct trace_slot slot;
+	struct trace_sample result; /* has an outcome beforehand when the time is no good */
+	const char *kernel_name;
+	uint64_t position;
+	unsigned tasks; /* ours, in the stream's queue */
+	struct sample *next;
+};
+
+/* Positions number everything that the process queues, on any stream, in order. */
+struct stream_samples {
+	struct sample *_Atomic oldest;
+	struct sample *newest;
+	atomic_uint tasks;
+	uint64_t finished_through; /* the stream has run its work up to this position */
+	uint64_t last_untimed;
+
+	/* Held by a launch from its hold to its release. What follows is not under samples_lock. */
+	pthread_mutex_t sequence_lock;
+	bool stalled;
+	/* The program's other submissions, which take no lock as some of them block. */
+	atomic_uint submissions_begun;
+	atomic_uint submissions_ended;
+};
+
+struct context_samples {
+	struct sample *spare;
+	struct sampler *_Atomic sampler; /* the mode's */
+};
+
+/* Guards the structures above. Never held across a runtime call. */
+void samples_lock(void);
+void samples_unlock(void);
+
+/* With the lock held. */
+uint64_t samples_next_position(void);
+void samples_queue(struct stream *stream, struct sample *sample);
+
+struct sample *samples_take_spare(struct context *context);
+void samples_give_spare(struct context *context, struct sample *sample);
+
+/* Whether the context has a sample that is known to be finished, and only awaits the collector. */
+bool samples_are_ripe(const struct context *context);
+
+/* Counts collected samples. The wait for it to pass `seen` is false at the monotonic deadline. */
+uint64_t samples_progress(void);
+bool samples_await_progress(uint64_t seen, uint64_t deadline_ns);
+
+/* Gives up on the stream's samples. Their events are never touched again. */
+void samples_abandon(struct stream *stream);
+
+/* How to start the collector, which is done when the first sample is about to be taken. */
+void samples_set_collector(bool (*start)(void));
+bool samples_have_collector(void);
+
+/* The collector's side. The nap ends early for a waiter, and lasts while nothing is pending. */
+void samples_nap(uint64_t ns);
+struct sample *samples_borrow_oldest(struct stream *stream);
+void samples_return(struct stream *stream, const struct trace_sample *result_if_finished);
+
+#endif

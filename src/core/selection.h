@@ -1,0 +1,13 @@
+#ifndef NPUINJECT_CORE_SELECTION_H
+#define NPUINJECT_CORE_SELECTION_H
+
+#include "core/binaries.h"
+
+/* Counts a launch of the kernel, and says whether --kernel, --exclude and --skip let it through. */
+bool selection_admits(struct kernel *kernel);
+
+/* --count limits the launches that get device work, so give a turn back when none was done. */
+bool selection_take_turn(struct kernel *kernel);
+void selection_return_turn(struct kernel *kernel);
+
+#endif

@@ -1,0 +1,49 @@
+/* What holds for the whole process. Start-up fills it in before the first call is recorded. */
+#ifndef NPUINJECT_CORE_SESSION_H
+#define NPUINJECT_CORE_SESSION_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/options.h"
+#include "core/operation.h"
+
+struct call;
+
+typedef void mode_hook(struct call *call, const struct operation *operation);
+
+/* A mode is told of operations before the runtime sees them, and after they are recorded. */
+struct mode {
+	bool takes_samples; /* each launch's record gets a slot, which the mode must complete */
+	struct {
+		mode_hook *before;
+		mode_hook *after;
+	} on[OP_COUNT];
+	void (*exiting)(void);
+};
+
+struct session {
+	const struct mode *mode;
+	bool watching; /* the mode has something to do before some operation */
+	bool simulated;
+	/* Forked from a process that had a device: the runtime here has lost its threads. */
+	bool runtime_inherited;
+	struct thread *_Atomic exiting_thread;
+	struct options options;
+	/* Guards changes to every registry. Never held across a runtime call. */
+	pthread_mutex_t lock;
+};
+
+extern struct session session __attribute__((visibility("hidden")));
+
+static inline void registries_lock(void)
+{
+	pthread_mutex_lock(&session.lock);
+}
+
+static inline void registries_unlock(void)
+{
+	pthread_mutex_unlock(&session.lock);
+}
+
+#endif

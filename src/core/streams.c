@@ -1,0 +1,238 @@
+#include "core/streams.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cann/calls.h"
+
+struct map streams_by_handle;
+
+static struct map contexts_by_handle;
+static struct map trace_ids; /* by device and the runtime's id, which the runtime reuses */
+static struct context *_Atomic contexts;
+static struct stream *_Atomic streams;
+static atomic_int open_captures;
+static char soc[64];
+
+struct context *contexts_first(void)
+{
+	return contexts;
+}
+
+struct stream *streams_first(void)
+{
+	return streams;
+}
+
+bool any_capture_is_open(void)
+{
+	return open_captures > 0;
+}
+
+const char *soc_name(void)
+{
+	return soc;
+}
+
+static void set_capturing(struct stream *stream, bool capturing)
+{
+	open_captures += capturing - atomic_exchange(&stream->capturing, capturing);
+}
+
+static uint32_t trace_id(int32_t device, int32_t runtime_id)
+{
+	static uint32_t defined;
+	uint64_t key = (uint64_t)(uint32_t)device + 1;
+	struct trace_stream record = { .id = defined + 1,
+				       .device = device,
+				       .runtime_id = runtime_id };
+	uint32_t id = (uint32_t)map_get(&trace_ids, key, (uint32_t)runtime_id);
+
+	if (id || !trace_define(TRACE_STREAM, &record, sizeof(record), NULL, 0))
+		return id;
+	map_put(&trace_ids, key, (uint32_t)runtime_id, record.id);
+	return ++defined;
+}
+
+static struct stream *new_stream(void)
+{
+	struct stream *stream = calloc(1, sizeof(*stream));
+
+	if (stream) {
+		pthread_mutex_init(&stream->samples.sequence_lock, NULL);
+		stream->next = streams;
+		streams = stream;
+	}
+	return stream;
+}
+
+/* The handle is NULL only for a default stream on a runtime that will not tell its handle. */
+static struct stream *describe_stream(struct context *context, aclrtStream handle, bool detached,
+				      bool origin_unknown)
+{
+	struct stream *stream;
+	int32_t runtime_id;
+
+	if (cann_stream_id(handle, &runtime_id))
+		runtime_id = -1;
+
+	registries_lock();
+	stream = handle ? (struct stream *)map_get(&streams_by_handle, (uintptr_t)handle, 0)
+			: context->default_stream;
+	if (!stream)
+		stream = new_stream();
+	if (stream) {
+		stream->id = trace_id(context->device, runtime_id);
+		stream->handle = handle;
+		stream->context = context;
+		stream->detached = detached;
+		stream->origin_unknown = origin_unknown;
+		stream->described_at = clock_ticks();
+		stream->bound = stream->updating = false;
+		set_capturing(stream, false);
+		stream->alive = true;
+		map_put(&streams_by_handle, (uintptr_t)handle, 0, (uintptr_t)stream);
+	}
+	registries_unlock();
+	return stream;
+}
+
+static struct context *context_entry(aclrtContext handle)
+{
+	struct context *context =
+		(struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
+
+	if (context)
+		return context;
+	registries_lock();
+	context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
+	if (!context && (context = calloc(1, sizeof(*context)))) {
+		context->handle = handle;
+		context->generation = 1;
+		context->next = contexts;
+		contexts = context;
+		map_put(&contexts_by_handle, (uintptr_t)handle, 0, (uintptr_t)context);
+	}
+	registries_unlock();
+	return context;
+}
+
+static void describe_chip(void)
+{
+	char name[sizeof(soc)] = "";
+
+	if (cann_soc_name(name, sizeof(name)))
+		return;
+	registries_lock();
+	if (!*soc && trace_define_fact(TRACE_FACT_SOC, name))
+		memcpy(soc, name, sizeof(soc));
+	registries_unlock();
+}
+
+static bool describe_context(struct context *context)
+{
+	aclrtStream default_handle;
+
+	if (cann_current_device(&context->device))
+		return false;
+	if (cann_default_stream(&default_handle))
+		default_handle = NULL;
+	context->default_stream = describe_stream(context, default_handle, false, false);
+	describe_chip();
+	return true;
+}
+
+static struct context *ask_for_context(struct thread *thread)
+{
+	struct context *context;
+	aclrtContext handle = NULL;
+	uint32_t generation;
+
+	thread->context = NULL;
+	if (session.runtime_inherited || cann_current_context(&handle) || !handle)
+		return NULL;
+	context = context_entry(handle);
+	if (!context)
+		return NULL;
+	generation = context->generation;
+	if (context->described_generation != generation && !describe_context(context))
+		return NULL;
+	context->described_generation = thread->context_generation = generation;
+	return thread->context = context;
+}
+
+struct context *context_learn(struct thread *thread)
+{
+	return context_of(thread) ? thread->context : ask_for_context(thread);
+}
+
+struct stream *stream_learn(struct thread *thread, aclrtStream handle)
+{
+	struct context *context = context_learn(thread);
+	struct stream *stream = stream_find(thread, handle);
+
+	if (stream || !context || !handle || session.runtime_inherited)
+		return stream;
+	return describe_stream(context, handle, false, true);
+}
+
+/* Most failures of the call that ends a capture end it all the same. */
+static bool capture_survives(int result)
+{
+	return result == ACL_ERROR_INVALID_PARAM || result == ACL_ERROR_RT_PARAM_INVALID;
+}
+
+void stream_observe(struct call *call, const struct operation *operation)
+{
+	struct stream *stream = call->stream;
+	bool done = !call->result;
+
+	if (operation->kind == OP_CREATE_STREAM && done && !session.runtime_inherited &&
+	    context_learn(call->thread))
+		call->stream = describe_stream(call->thread->context, operation->stream,
+					       operation->detached, false);
+	if (!stream)
+		return;
+
+	switch (operation->kind) {
+	case OP_DESTROY_STREAM:
+		/* Another thread may have been given the handle already. */
+		if (done && stream->described_at < call->start) {
+			set_capturing(stream, false);
+			stream->alive = false;
+		}
+		break;
+	case OP_BIND_STREAM:
+		if (done)
+			stream->bound = operation->begins;
+		break;
+	case OP_CAPTURE:
+		if (operation->begins ? done : !capture_survives(call->result))
+			set_capturing(stream, operation->begins);
+		break;
+	case OP_TASK_UPDATE:
+		if (done || !operation->begins)
+			stream->updating = operation->begins;
+		break;
+	default:
+		break;
+	}
+}
+
+void context_observe(struct call *call, const struct operation *operation)
+{
+	if (call->result)
+		return;
+	if (operation->kind == OP_SWITCH_CONTEXT) {
+		ask_for_context(call->thread);
+		return;
+	}
+	/* Resetting one device can unbind the caller from another. */
+	call->thread->context = NULL;
+	/* A reset may only have dropped a reference, so doubt the contexts instead of forgetting
+	 * them. */
+	for (struct context *context = contexts; context; context = context->next)
+		if (operation->kind == OP_RESET ? context->device == operation->device
+						: context->handle == operation->context)
+			context->generation++;
+}

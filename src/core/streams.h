@@ -1,0 +1,77 @@
+/*
+ * The registry of contexts and streams. Entries are never freed, and serve again when the runtime
+ * reuses a handle, so a pointer to one is always safe to follow.
+ */
+#ifndef NPUINJECT_CORE_STREAMS_H
+#define NPUINJECT_CORE_STREAMS_H
+
+#include "base/map.h"
+#include "core/call.h"
+#include "core/samples.h"
+
+struct context {
+	aclrtContext handle;
+	int32_t device;
+	struct stream *default_stream;
+	/* Advances when the context may have ended. Threads that had it then ask the runtime again.
+	 */
+	_Atomic uint32_t generation;
+	_Atomic uint32_t described_generation;
+	struct context_samples samples;
+	struct context *next;
+};
+
+struct stream {
+	uint32_t id; /* in the trace */
+	atomic_bool alive;
+	bool origin_unknown; /* we did not see it made, so its flags could be any */
+	bool detached;
+	atomic_bool bound;
+	atomic_bool capturing;
+	atomic_bool updating;
+	aclrtStream handle;
+	struct context *context;
+	uint64_t described_at;
+	struct stream_samples samples;
+	struct stream *next;
+};
+
+extern struct map streams_by_handle __attribute__((visibility("hidden")));
+
+/* The thread's current context, or NULL when it has none that we can vouch for. */
+static inline struct context *context_of(const struct thread *thread)
+{
+	struct context *context = thread->context;
+
+	return context && context->generation == thread->context_generation ? context : NULL;
+}
+
+static inline struct stream *stream_find(const struct thread *thread, aclrtStream handle)
+{
+	struct stream *stream;
+
+	if (!handle)
+		return context_of(thread) ? thread->context->default_stream : NULL;
+	stream = (struct stream *)map_get(&streams_by_handle, (uintptr_t)handle, 0);
+	return stream && stream->alive ? stream : NULL;
+}
+
+/* Asks the runtime when in doubt, which leaves no trace even if the thread has no context. */
+struct context *context_learn(struct thread *thread);
+
+/* Asks the runtime. Only after a call on that stream succeeded, since the handle could be wild. */
+struct stream *stream_learn(struct thread *thread, aclrtStream handle);
+
+void stream_observe(struct call *call, const struct operation *operation);
+void context_observe(struct call *call, const struct operation *operation);
+
+/* The lists only grow, at the front, so they can be walked without a lock. */
+struct context *contexts_first(void);
+struct stream *streams_first(void);
+
+bool any_capture_is_open(void);
+
+/* Empty until the first context is seen. */
+const char *soc_name(void);
+
+#endif

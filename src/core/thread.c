@@ -1,0 +1,105 @@
+#include "core/thread.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/session.h"
+
+__thread struct thread *this_thread;
+
+static struct thread silent = { .inside = true };
+static struct thread *threads;
+static pthread_key_t farewell;
+
+void thread_silence(void)
+{
+	this_thread = &silent;
+}
+
+/* A later destructor that calls the runtime attaches the thread again. */
+static void detach(void *ended)
+{
+	registries_lock();
+	((struct thread *)ended)->in_use = false;
+	registries_unlock();
+	this_thread = NULL;
+}
+
+static struct thread *find_unused(void)
+{
+	struct thread *thread = threads;
+
+	while (thread && thread->in_use)
+		thread = thread->next;
+	if (thread)
+		return thread;
+	if (!threads && pthread_key_create(&farewell, detach))
+		return NULL;
+	thread = aligned_alloc(_Alignof(struct thread), sizeof(*thread));
+	if (!thread)
+		return NULL;
+	memset(thread, 0, sizeof(*thread));
+	thread->next = threads;
+	threads = thread;
+	return thread;
+}
+
+struct thread *thread_attach(void)
+{
+	struct thread *thread;
+
+	registries_lock();
+	thread = find_unused();
+	if (thread)
+		thread->in_use = true;
+	registries_unlock();
+	if (!thread)
+		return NULL;
+
+	thread->inside = thread->running_callbacks = false;
+	thread->errno_at = &errno;
+	thread->context = NULL;
+	thread->configured = (struct configured_launch){ 0 };
+	trace_cursor_assign(&thread->cursor, (uint32_t)syscall(SYS_gettid));
+	pthread_setspecific(farewell, thread);
+	return this_thread = thread;
+}
+
+uint64_t threads_count_launches(void)
+{
+	uint64_t launches = 0;
+
+	registries_lock();
+	for (const struct thread *thread = threads; thread; thread = thread->next)
+		launches += thread->launches;
+	registries_unlock();
+	return launches;
+}
+
+bool threads_are_launching(void)
+{
+	bool launching = false;
+
+	registries_lock();
+	for (const struct thread *thread = threads; thread; thread = thread->next)
+		launching |= thread != this_thread && thread->in_use && thread->inside &&
+			     thread->launches;
+	registries_unlock();
+	return launching;
+}
+
+void threads_after_fork_in_child(void)
+{
+	/* A fork from inside a call makes a helper of the runtime's, which is not the program. */
+	this_thread = this_thread && this_thread->inside ? &silent : NULL;
+	if (threads)
+		pthread_setspecific(farewell, NULL);
+	for (struct thread *thread = threads; thread; thread = thread->next) {
+		thread->cursor = (struct trace_cursor){ 0 };
+		thread->launches = 0;
+		thread->in_use = false;
+	}
+}

@@ -1,0 +1,49 @@
+#ifndef NPUINJECT_CORE_THREAD_H
+#define NPUINJECT_CORE_THREAD_H
+
+#include <stdatomic.h>
+
+#include "cann/abi.h"
+#include "trace/writer.h"
+
+/* Never freed: when a thread ends, the next new one takes its place and the rest of its chunk. */
+struct thread {
+	struct trace_cursor cursor;
+	/* The guard: calls made while it is set are the runtime's or ours, and pass straight
+	 * through. */
+	atomic_bool inside;
+	bool running_callbacks;
+	bool in_use;
+	int *errno_at;
+	_Atomic uint64_t launches;
+
+	struct context *context;
+	uint32_t context_generation;
+
+	/* What rtConfigureCall left for rtLaunch. The arguments' builder has this as its handle. */
+	struct configured_launch {
+		aclrtStream stream;
+		uint32_t blocks;
+	} configured;
+
+	struct thread *next;
+} __attribute__((aligned(64)));
+
+/* NULL until the thread's first call. A preloaded library may use the fastest TLS model. */
+extern __thread struct thread *this_thread
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* Makes every call of this thread pass straight through. */
+void thread_silence(void);
+
+/* Starts recording this thread. Returns NULL, and changes nothing, when memory runs out. */
+struct thread *thread_attach(void);
+
+uint64_t threads_count_launches(void);
+
+/* Whether another thread that has launched kernels is in the runtime right now. */
+bool threads_are_launching(void);
+
+void threads_after_fork_in_child(void);
+
+#endif
