@@ -1,0 +1,8 @@
+#ifndef NPUINJECT_MODES_MODES_H
+#define NPUINJECT_MODES_MODES_H
+
+#include "core/session.h"
+
+extern const struct mode time_mode;
+
+#endif

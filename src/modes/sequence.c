@@ -1,0 +1,116 @@
+#include "modes/sequence.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cann/calls.h"
+#include "core/record.h"
+#include "modes/overlap.h"
+
+unsigned sequence_tasks(const struct sampler *sampler)
+{
+	enum {
+		HOLD_START_STOP = 3
+	};
+	unsigned clear = clearer_tasks(&sampler->clearer);
+
+	return HOLD_START_STOP + (clear ? 1 + clear : 0);
+}
+
+static struct call begin_own_launch(const struct sequence *sequence,
+				    const struct device_kernel *kernel)
+{
+	return (struct call){
+		.thread = sequence->thread,
+		.api = kernel ? kernel->launch_api : API_COUNT,
+		.stream = sequence->stream,
+		.start = clock_ticks(),
+	};
+}
+
+static void clear_l2(const struct sequence *sequence)
+{
+	const struct sampler *sampler = sequence->sampler;
+	struct call call = begin_own_launch(sequence, sampler->clearer.kernel);
+
+	call.result = clearer_queue(&sampler->clearer, sequence->stream->handle);
+	call.end = clock_ticks();
+	if (call.result)
+		log_once("clearing L2 failed with error %d; such samples are not cold",
+			 call.result);
+	else
+		sequence->sample->result.flags |= SAMPLE_CLEARED;
+	if (sampler->clearer.kernel && sampler->sweep_in_trace)
+		record_launch(&call, sampler->sweep_in_trace,
+			      &(struct launch){ .blocks = sampler->clearer.blocks }, false);
+}
+
+/* A reused event keeps its old time when a record fails, so the sample is then no good. */
+static bool record_event(const struct sequence *sequence, aclrtEvent event)
+{
+	int error = cann_record_event(event, sequence->stream->handle);
+
+	if (error)
+		sequence->sample->result.outcome = OUTCOME_RUNTIME_ERROR;
+	return !error;
+}
+
+void sequence_open(struct sequence *sequence)
+{
+	struct sample *sample = sequence->sample;
+
+	sample->result = (struct trace_sample){ 0 };
+	sample->tasks = sequence_tasks(sequence->sampler);
+	sequence->submissions = sequence->stream->samples.submissions_ended;
+	sequence->held = hold(&sequence->sampler->holder, sample->gate, sequence->stream->handle);
+	if (!sequence->held)
+		sample->result.flags |= SAMPLE_UNHELD;
+	if (sample->opened && record_event(sequence, sample->opened))
+		clear_l2(sequence);
+	record_event(sequence, sample->start);
+}
+
+void sequence_close(struct sequence *sequence, const struct call *launch, const char *kernel_name)
+{
+	struct sample *sample = sequence->sample;
+	bool all_recorded;
+
+	record_event(sequence, sample->stop);
+	all_recorded = !sample->result.outcome;
+	if (launch->result)
+		sample->result.outcome = OUTCOME_LAUNCH_FAILED;
+	else if (all_recorded &&
+		 sequence->stream->samples.submissions_begun != sequence->submissions)
+		sample->result.outcome = OUTCOME_INTERLEAVED;
+	if (sequence->held)
+		hold_release(&sequence->sampler->holder, sample->gate);
+
+	sample->slot = launch->slot;
+	sample->kernel_name = kernel_name;
+	if (all_recorded) {
+		overlap_queue_sample(sequence->stream, sample);
+		return;
+	}
+	/* Nothing will tell when the device is done with this one, so it leaves the pool for good.
+	 */
+	trace_slot_complete(&sample->slot, &sample->result);
+	overlap_note_untimed(sequence->stream);
+	free(sample);
+}
+
+void sequence_measure_floor(struct sequence *sequence)
+{
+	const struct sampler *sampler = sequence->sampler;
+	uint64_t dummy = 0; /* the runtime refuses a launch with no arguments */
+	struct call call;
+
+	sequence_open(sequence);
+	call = begin_own_launch(sequence, sampler->empty);
+	call.result = device_kernel_launch(sampler->empty, 1, sequence->stream->handle, &dummy,
+					   sizeof(dummy));
+	call.end = clock_ticks();
+	if (sampler->empty_in_trace)
+		record_launch(&call, sampler->empty_in_trace, &(struct launch){ .blocks = 1 },
+			      true);
+	sequence_close(sequence, &call, sampler->empty->object.symbol);
+}

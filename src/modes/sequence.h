@@ -1,0 +1,26 @@
+/* One sample: hold, clear, start event, a kernel, stop event, release. */
+#ifndef NPUINJECT_MODES_SEQUENCE_H
+#define NPUINJECT_MODES_SEQUENCE_H
+
+#include "modes/sampler.h"
+
+struct sequence {
+	struct thread *thread;
+	struct sampler *sampler;
+	struct stream *stream;
+	struct sample *sample;
+	bool held;
+	unsigned submissions;
+};
+
+/* How many tasks of ours a sample puts in the stream's queue. */
+unsigned sequence_tasks(const struct sampler *sampler);
+
+/* Queue the kernel between these two, with the stream's sequence lock held throughout. */
+void sequence_open(struct sequence *sequence);
+void sequence_close(struct sequence *sequence, const struct call *launch, const char *kernel_name);
+
+/* The same sequence around the empty kernel. */
+void sequence_measure_floor(struct sequence *sequence);
+
+#endif
