@@ -22,6 +22,12 @@ include src/base/Makemodule.am
 include src/cann/Makemodule.am
 include src/object/Makemodule.am
 include src/trace/Makemodule.am
+include src/core/Makemodule.am
+include src/inject/Makemodule.am
+include src/modes/Makemodule.am
+include src/monitor/Makemodule.am
+include src/preload/Makemodule.am
+include hooks/Makemodule.am
 include src/import/Makemodule.am
 include src/analysis/Makemodule.am
 include src/output/Makemodule.am

@@ -19,6 +19,7 @@ AC_SUBST([CANN_DIR])
 AM_CONDITIONAL([WITH_CANN], [test "$with_cann" != no])
 
 AC_PROG_CC
+AM_PROG_AS
 AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
@@ -29,6 +30,8 @@ AS_CASE([$host_cpu], [x86_64|aarch64], [],
 	[AC_MSG_ERROR([CANN and npuinject run on x86_64 and aarch64 only, not on $host_cpu])])
 
 PKG_CHECK_MODULES([LIBELF], [libelf])
+PKG_CHECK_MODULES([LIBUNWIND], [libunwind], [LIBUNWIND_CFLAGS="$LIBUNWIND_CFLAGS -DHAVE_LIBUNWIND"],
+	[AC_MSG_WARN([without libunwind at run time, --stacks is some twenty times slower])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

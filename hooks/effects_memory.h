@@ -1,0 +1,65 @@
+/* Effects of allocations, copies and fills. */
+#ifndef NPUINJECT_HOOKS_EFFECTS_MEMORY_H
+#define NPUINJECT_HOOKS_EFFECTS_MEMORY_H
+
+#include "effect.h"
+
+#define MEMORY(action_, ...) OPERATION(MEMORY, .memory = { .action = TRACE_##action_, __VA_ARGS__ })
+
+#define allocates(at, bytes_, place_) \
+	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .place = place_)
+#define frees(at, place_) MEMORY(FREE, .address = at, .place = place_)
+#define fills(at, bytes_) MEMORY(FILL, .address = at, .bytes = bytes_)
+#define copies(to, from, bytes_, direction_) \
+	MEMORY(COPY, .address = to, .source = from, .bytes = bytes_, .direction = direction_)
+
+static inline enum trace_direction acl_direction(int kind)
+{
+	static const enum trace_direction directions[] = {
+		[ACL_MEMCPY_HOST_TO_HOST] = HOST_TO_HOST,
+		[ACL_MEMCPY_HOST_TO_DEVICE] = HOST_TO_DEVICE,
+		[ACL_MEMCPY_DEVICE_TO_HOST] = DEVICE_TO_HOST,
+		[ACL_MEMCPY_DEVICE_TO_DEVICE] = DEVICE_TO_DEVICE,
+		[ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE] = HOST_TO_DEVICE,
+		[ACL_MEMCPY_INNER_DEVICE_TO_DEVICE] = DEVICE_TO_DEVICE,
+		[ACL_MEMCPY_INTER_DEVICE_TO_DEVICE] = DEVICE_TO_DEVICE,
+	};
+
+	return (size_t)kind < ARRAY_SIZE(directions) ? directions[kind] : DIRECTION_UNKNOWN;
+}
+
+static inline enum trace_direction rt_direction(int kind)
+{
+	static const enum trace_direction directions[] = {
+		[RT_MEMCPY_HOST_TO_HOST] = HOST_TO_HOST,
+		[RT_MEMCPY_HOST_TO_DEVICE] = HOST_TO_DEVICE,
+		[RT_MEMCPY_DEVICE_TO_HOST] = DEVICE_TO_HOST,
+		[RT_MEMCPY_DEVICE_TO_DEVICE] = DEVICE_TO_DEVICE,
+		[RT_MEMCPY_ADDR_DEVICE_TO_DEVICE] = DEVICE_TO_DEVICE,
+		[RT_MEMCPY_HOST_TO_DEVICE_EX] = HOST_TO_DEVICE,
+		[RT_MEMCPY_DEVICE_TO_HOST_EX] = DEVICE_TO_HOST,
+	};
+
+	return (size_t)kind < ARRAY_SIZE(directions) ? directions[kind] : DIRECTION_UNKNOWN;
+}
+
+EFFECT copies_2d(bool ok, const rtMemcpy2DParams_t *copy)
+{
+	if (!ok)
+		return copies(NULL, NULL, 0, DIRECTION_UNKNOWN);
+	return copies(copy->dst, copy->src, copy->width * copy->height, acl_direction(copy->kind));
+}
+
+/* The runtime wants all copies of a batch to go the same way, so the first tells the direction. */
+EFFECT copies_batch(bool ok, void *const *to, void *const *from, const size_t *sizes, size_t count)
+{
+	uint64_t bytes = 0;
+
+	if (!ok || !count)
+		return copies(NULL, NULL, 0, DIRECTION_UNKNOWN);
+	for (size_t at = 0; at < count; at++)
+		bytes += sizes[at];
+	return copies(to[0], from[0], bytes, DIRECTION_UNKNOWN);
+}
+
+#endif

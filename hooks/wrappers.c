@@ -1,0 +1,92 @@
+/* The exported functions: one wrapper, expanded for each row of the table. */
+#include "wrappers.h"
+
+#include "cann/real.h"
+#include "effects.h"
+#include "parameters.h"
+#include "preload/preload.h"
+
+/* A few functions return a pointer or a number, which is no verdict on the call. */
+#define STATUS_OF(value) _Generic((value), int : (value), default : 0)
+#define STATUS_OR(value, status) _Generic((value), int : (status), default : (value))
+
+/* Callbacks that the runtime runs inside a call are the program's, and so are their calls. */
+#define EFFECT_runs_callbacks() , true
+
+/* False inside another such call: it is the rt half of the same one. */
+static bool lift_guard(struct thread *thread)
+{
+	bool outermost = !thread->running_callbacks;
+
+	thread->running_callbacks = true;
+	call_guard(thread, false);
+	return outermost;
+}
+
+static void restore_guard(struct thread *thread)
+{
+	thread->running_callbacks = false;
+	call_guard(thread, true);
+}
+
+ALWAYS_INLINE void before(struct call *call, struct operation operation)
+{
+	if (operation.kind != OP_PLAIN)
+		call_before(call, &operation);
+}
+
+ALWAYS_INLINE void after(struct call *call, struct operation operation)
+{
+	if (operation.kind == OP_PLAIN)
+		call_after_plain(call);
+	else
+		call_after(call, &operation);
+}
+
+/* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */
+#define ENTRY(type, name, types, effect)                                                        \
+	type name PARAMETERS types                                                              \
+	{                                                                                       \
+		__typeof__(name) *real = REAL(name);                                            \
+		const bool calls_back = SECOND(EFFECT_##effect, false, );                       \
+		bool ok __attribute__((unused)) = false;                                        \
+		struct call call;                                                               \
+		type value = 0;                                                                 \
+                                                                                                \
+		if (unlikely(!real))                                                            \
+			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);              \
+		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread))) \
+			return real ARGUMENTS types;                                            \
+		if (unlikely(session.watching))                                                 \
+			before(&call, effect);                                                  \
+		call.start = clock_ticks();                                                     \
+		value = real ARGUMENTS types;                                                   \
+		call.end = clock_ticks();                                                       \
+		call.result = STATUS_OF(value);                                                 \
+		ok = !call.result;                                                              \
+		if (calls_back)                                                                 \
+			restore_guard(call.thread);                                             \
+		after(&call, effect);                                                           \
+		return STATUS_OR(value, call.result);                                           \
+	}
+
+#define PROCEDURE(name, types)                                               \
+	void name PARAMETERS types                                           \
+	{                                                                    \
+		struct call call = { 0 };                                    \
+		bool recorded = REAL(name) && call_enter(&call, API_##name); \
+                                                                             \
+		call.start = clock_ticks();                                  \
+		if (REAL(name))                                              \
+			REAL(name) ARGUMENTS types;                          \
+		call.end = clock_ticks();                                    \
+		if (recorded)                                                \
+			call_after_plain(&call);                             \
+	}
+
+#include "cann/entry_points.def"
+
+void *const wrappers[API_COUNT] = {
+#define ENTRY(type, name, types, effect) (void *)name,
+#include "cann/entry_points.def"
+};

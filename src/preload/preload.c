@@ -1,0 +1,233 @@
+#include "preload/preload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cann/real.h"
+#include "core/stacks.h"
+#include "core/streams.h"
+#include "modes/modes.h"
+#include "monitor/monitor.h"
+#include "preload/settings.h"
+
+static const struct mode record_mode;
+
+static const struct mode *const modes[] = {
+	[MODE_RECORD] = &record_mode,
+	[MODE_TIME] = &time_mode,
+};
+
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic enum {
+	NOT_STARTED,
+	RECORDING,
+	STANDING_ASIDE
+} state;
+static bool described; /* inherited across a fork, as the definitions are */
+
+static void choose_mode(const struct mode *mode)
+{
+	session.mode = mode;
+	session.watching = mode != &record_mode;
+}
+
+static void say_where_the_run_is(const struct settings *settings)
+{
+	uint64_t launches = threads_count_launches(), lost = trace_lost_calls();
+	const char *quote = strpbrk(settings->folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
+
+	log_message("%s %" PRIu64 " launch%s%s; see them with: npuinject report %s%s%s%s",
+		    lost ? "ran out of room while recording" : "recorded", launches,
+		    launches == 1 ? "" : "es", session.simulated ? " on the simulator" : "", quote,
+		    settings->folder, quote,
+		    session.options.mode == MODE_RECORD
+			    ? "  (for device times, set NPUINJECT_MODE=time)"
+			    : "");
+}
+
+static void at_exit(void)
+{
+	struct thread *thread;
+	bool was_inside;
+
+	if (state != RECORDING)
+		return;
+	thread = this_thread ? this_thread : preload_welcome();
+	if (!thread)
+		return;
+	session.exiting_thread = thread;
+	/* An exit from a signal handler may have interrupted us with a lock held. */
+	was_inside = thread->inside;
+	call_guard(thread, true);
+	if (session.mode->exiting && !was_inside)
+		session.mode->exiting();
+	call_guard(thread, was_inside);
+
+	trace_mark_exit(threads_are_launching() ? TRACE_EXITED_MID_LAUNCH : TRACE_EXITED);
+	if (!settings_get()->supervised)
+		say_where_the_run_is(settings_get());
+}
+
+static void before_fork(void)
+{
+	pthread_mutex_lock(&start_lock);
+	registries_lock();
+	trace_before_fork();
+}
+
+static void after_fork_in_parent(void)
+{
+	trace_after_fork_in_parent();
+	registries_unlock();
+	pthread_mutex_unlock(&start_lock);
+}
+
+static void after_fork_in_child(void)
+{
+	trace_after_fork_in_child();
+	threads_after_fork_in_child();
+	session.exiting_thread = NULL;
+	if (contexts_first()) {
+		session.runtime_inherited = true;
+		choose_mode(&record_mode);
+	}
+	if (state == RECORDING)
+		state = NOT_STARTED;
+	registries_unlock();
+	pthread_mutex_unlock(&start_lock);
+}
+
+static void describe_command(void)
+{
+	int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	char line[1024];
+	ssize_t length = file < 0 ? -1 : read(file, line, sizeof(line));
+
+	if (file >= 0)
+		close(file);
+	if (length <= 0)
+		return;
+	for (ssize_t at = 0; at < length; at++)
+		if (!line[at])
+			line[at] = ' ';
+	line[length - 1] = '\0';
+	trace_define_fact(TRACE_FACT_COMMAND, line);
+}
+
+static void describe_apis(void)
+{
+	char names[4096];
+
+	for (enum api api = 0; api < API_COUNT;) {
+		struct trace_api_names record = { .first = (uint16_t)api };
+		size_t used = 0;
+
+		for (; api < API_COUNT && used + strlen(api_name(api)) < sizeof(names);
+		     api++, record.count++)
+			used = (size_t)(stpcpy(names + used, api_name(api)) + 1 - names);
+		trace_define(TRACE_API_NAMES, &record, sizeof(record), names, used);
+	}
+}
+
+static void describe_session(void)
+{
+	describe_apis();
+	describe_command();
+	trace_define_fact(TRACE_FACT_MODE, run_mode_names[session.options.mode]);
+	trace_define_fact(TRACE_FACT_SIMULATED, session.simulated ? "1" : "0");
+	if (session.mode->takes_samples)
+		trace_define_fact(TRACE_FACT_CACHE, cache_policy_names[session.options.cache]);
+}
+
+static bool open_trace(const struct settings *settings)
+{
+	int status =
+		run_folder_claim(settings->folder, settings->run_id, settings->options.overwrite);
+	const char *cause =
+		status == -EEXIST    ? "it holds another run; NPUINJECT_OVERWRITE=1 replaces that"
+		: status == -EBADMSG ? "it has a file named " RUN_MANIFEST " that is not ours"
+				     : NULL;
+
+	if (!status)
+		status = trace_open(&(struct trace_identity){
+			.folder = settings->folder,
+			.run_id = settings->run_id,
+			.rank = settings_rank(),
+			.repetition = settings->repetition,
+			.max_bytes = settings->options.max_size,
+		});
+	if (status)
+		log_message("not recording: cannot write to %s: %s", settings->folder,
+			    cause ? cause : strerror(-status));
+	return !status;
+}
+
+static bool start(const struct settings *settings, bool simulated)
+{
+	if (*settings->error.text) {
+		log_message("not recording: %s", settings->error.text);
+		return false;
+	}
+	if (!open_trace(settings))
+		return false;
+	if (described)
+		return true;
+
+	if (settings->options.sim && !simulated)
+		log_message(
+			"the simulator was asked for, but the program has loaded another runtime");
+	if (settings->options.runs > 1)
+		log_message("NPUINJECT_RUNS needs the npuinject command; the program runs once");
+	session.options = settings->options;
+	session.simulated = simulated;
+	choose_mode(modes[session.options.mode]);
+	samples_set_collector(monitor_start);
+	describe_session();
+	described = true;
+
+	/* Now, and not in a constructor: only a handler that is newer than the runtime runs before
+	 * it ends. */
+	atexit(at_exit);
+	return true;
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+/* The loader is asked before the lock is taken: a constructor inside dlopen may be waiting for it.
+ */
+static void start_once(void)
+{
+	static pthread_once_t forks_watched = PTHREAD_ONCE_INIT;
+	const struct settings *settings = settings_get();
+	bool simulated = real_symbol("npusim_marker");
+
+	if (settings->options.stacks)
+		stacks_prepare();
+	pthread_once(&forks_watched, watch_forks);
+	pthread_mutex_lock(&start_lock);
+	if (state == NOT_STARTED)
+		state = start(settings, simulated) ? RECORDING : STANDING_ASIDE;
+	pthread_mutex_unlock(&start_lock);
+}
+
+struct thread *preload_welcome(void)
+{
+	int saved_errno = errno;
+	struct thread *thread = NULL;
+
+	thread_silence();
+	if (state == NOT_STARTED)
+		start_once();
+	if (state == RECORDING)
+		thread = thread_attach();
+	errno = saved_errno;
+	return thread;
+}

@@ -1,0 +1,25 @@
+/* Start-up, fork and exit. */
+#ifndef NPUINJECT_PRELOAD_PRELOAD_H
+#define NPUINJECT_PRELOAD_PRELOAD_H
+
+#include "core/call.h"
+
+/* For a thread's first call. NULL when it is not to be recorded. */
+struct thread *preload_welcome(void);
+
+/* False when the call must pass straight through. Otherwise end it with a call_after function. */
+ALWAYS_INLINE bool call_enter(struct call *call, enum api api)
+{
+	struct thread *thread = this_thread;
+
+	if (unlikely(!thread) && !(thread = preload_welcome()))
+		return false;
+	if (atomic_load_explicit(&thread->inside, memory_order_relaxed))
+		return false;
+	call_guard(thread, true);
+	call->thread = thread;
+	call->api = api;
+	return true;
+}
+
+#endif

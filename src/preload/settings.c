@@ -1,0 +1,114 @@
+#include "preload/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/environment.h"
+#include "base/macros.h"
+#include "cann/loader.h"
+
+static struct settings settings;
+
+static int32_t number_in(const char *variable, int32_t otherwise)
+{
+	const char *text = environment_get(variable);
+	char *rest;
+	long number = text ? strtol(text, &rest, 10) : -1;
+
+	return number >= 0 && number <= INT32_MAX && !*rest ? (int32_t)number : otherwise;
+}
+
+int32_t settings_rank(void)
+{
+	static const char *const variables[] = { "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK",
+						 "SLURM_PROCID" };
+	int32_t rank = -1;
+
+	for (size_t at = 0; rank < 0 && at < ARRAY_SIZE(variables); at++)
+		rank = number_in(variables[at], -1);
+	return rank;
+}
+
+static void find_kernels(void)
+{
+	static const char beside_us[] = "/npuinject/kernels";
+	char *path = settings.kernel_dir, *slash;
+	struct loaded_object us;
+
+	if (settings.options.kernel_dir) {
+		if (!realpath(settings.options.kernel_dir, path))
+			snprintf(settings.error.text, sizeof(settings.error.text),
+				 "cannot use the kernel folder %.300s: %s",
+				 settings.options.kernel_dir, strerror(errno));
+		else
+			environment_set("NPUINJECT_KERNEL_DIR", path);
+	} else if (loader_object_of(&settings, &us) && realpath(us.path, path) &&
+		   (slash = strrchr(path, '/'))) {
+		snprintf(slash, PATH_MAX - (size_t)(slash - path), "%s", beside_us);
+	}
+	settings.options.kernel_dir = path;
+}
+
+/* The first process of a run chooses its id and folder, even if only its children use the NPU. */
+static void choose_run(void)
+{
+	const char *inherited = environment_get(VARIABLE_RUN_ID);
+	int status = run_folder_path(settings.options.output, settings.folder);
+
+	if (status) {
+		snprintf(settings.error.text, sizeof(settings.error.text),
+			 "cannot place the run folder: %s", strerror(-status));
+		return;
+	}
+	if (inherited) {
+		snprintf(settings.run_id, sizeof(settings.run_id), "%s", inherited);
+	} else {
+		run_make_id(settings.run_id);
+		environment_set(VARIABLE_RUN_ID, settings.run_id);
+	}
+	if (!settings.options.output || *settings.options.output != '/')
+		environment_set("NPUINJECT_OUTPUT", settings.folder);
+}
+
+/* Programs that set their process title write over the strings of the first environment. */
+static const char *kept(const char *text)
+{
+	return text ? strdup(text) : NULL;
+}
+
+static void read_settings(void)
+{
+	struct options *options = &settings.options;
+	int saved_errno = errno;
+
+	*options = OPTIONS_DEFAULT;
+	settings.supervised = environment_get(VARIABLE_SUPERVISED);
+	settings.repetition = (uint32_t)number_in(VARIABLE_REPETITION, 0);
+	if (options_read_environment(options, &settings.error)) {
+		options->kernel = kept(options->kernel);
+		options->exclude = kept(options->exclude);
+		choose_run();
+		if (options->mode != MODE_RECORD)
+			find_kernels();
+		if (options->sim)
+			environment_set(VARIABLE_SIM_SOC, options->sim);
+	}
+	errno = saved_errno;
+}
+
+/* Another library's constructor may call the runtime before ours has run. */
+const struct settings *settings_get(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_settings);
+	return &settings;
+}
+
+__attribute__((constructor)) static void read_settings_early(void)
+{
+	settings_get();
+}

@@ -1,0 +1,24 @@
+/* What the environment asks of this process, and what this process passes on to its children. */
+#ifndef NPUINJECT_PRELOAD_SETTINGS_H
+#define NPUINJECT_PRELOAD_SETTINGS_H
+
+#include "base/options.h"
+#include "trace/folder.h"
+
+struct settings {
+	struct options options;
+	struct option_error error; /* empty when all is well */
+	bool supervised;
+	char folder[PATH_MAX];
+	char kernel_dir[PATH_MAX];
+	char run_id[RUN_ID_SIZE];
+	uint32_t repetition;
+};
+
+/* Read once, as the library is loaded: the program may change its folder and environment later. */
+const struct settings *settings_get(void);
+
+/* From the launchers' usual variables, which a worker may set for itself; -1 when there is none. */
+int32_t settings_rank(void);
+
+#endif
