@@ -29,7 +29,7 @@ summarize() {
 	[ "$failed" -eq 0 ]
 }
 
-# run_tests [MAKE GOAL...]: makes the goals, runs every test that can be run, shows those that
+# run_tests MAKE_GOAL...: makes the goals, runs every test that can be run, shows those that
 # failed and ends with the totals.
 run_tests() (
 	local logs log status=0
@@ -37,7 +37,7 @@ run_tests() (
 	read -ra logs < <(build print-TEST_LOGS)
 	rm -f "${logs[@]}" "${logs[@]/%.log/.trs}"
 
-	[ $# -eq 0 ] || build -k "$@" 2>&1 || status=$?
+	build -k "$@" 2>&1 || status=$?
 	# Not `make check`, which runs no test at all when one program does not build.
 	build -k "${logs[@]}" 2>&1 || status=$?
 

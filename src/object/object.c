@@ -99,6 +99,9 @@ static bool read_header(struct reader *reader)
 		return refuse(reader, "it is cut short: its table of sections lies past the end");
 
 	reader->file.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+	/* The runtime means to take these, but reads sh_info for sh_link and so finds no name. */
+	if (reader->file.big_endian)
+		object_problem(object, REFUSED, "it is big-endian");
 	object->machine = header.e_machine;
 	object->machine_flags = header.e_flags;
 	object->host_code = header.e_type == ET_DYN &&

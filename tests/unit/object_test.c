@@ -127,19 +127,25 @@ START_TEST(the_entry_record_overrides_the_name)
 
 START_TEST(records_read_the_same_in_both_byte_orders)
 {
-	const struct object_kernel *kernel =
-		read_sound((struct object_recipe){ SYMBOLS({ .name = "k_mix_aic",
-							     .kernel_type = 4,
-							     .cube_ratio = 1,
-							     .vector_ratio = 2,
-							     .has_entry = true,
-							     .entry = 77,
-							     .parameter_sizes = { 4, 8, 2 },
-							     .roles = { 2, 3, 7 } }),
-						   .flags = OBJECT_FFTS_ADDRESS | OBJECT_ASSERT,
-						   .big_endian = _i },
-			   1);
+	const struct symbol_recipe symbol = {
+		.name = "k_mix_aic",
+		.kernel_type = 4,
+		.cube_ratio = 1,
+		.vector_ratio = 2,
+		.has_entry = true,
+		.entry = 77,
+		.parameter_sizes = { 4, 8, 2 },
+		.roles = { 2, 3, 7 },
+	};
+	const bool big_endian = _i;
+	const struct object_kernel *kernel;
 
+	ck_assert(read_recipe((struct object_recipe){ .symbols = &symbol,
+						      .symbol_count = 1,
+						      .flags = OBJECT_FFTS_ADDRESS | OBJECT_ASSERT,
+						      .big_endian = big_endian }));
+	ck_assert_int_eq(object.loadable, !big_endian);
+	kernel = object.kernels;
 	ck_assert_uint_eq(object.machine, EM_ASCEND);
 	ck_assert_uint_eq(object.flags, OBJECT_FFTS_ADDRESS | OBJECT_ASSERT);
 	ck_assert(kernel->cube_ratio == 1 && kernel->vector_ratio == 2);
