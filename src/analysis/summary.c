@@ -29,7 +29,9 @@ static void add_row(struct summary *summary, const struct kernel *kernel,
 {
 	struct summary_row *added = VECTOR_ADD(&summary->rows);
 
-	*added = (struct summary_row){ .kernel = kernel, .row = row, .weight = row->host_us };
+	*added = (struct summary_row){
+		.kernel = kernel, .row = row, .label = kernel->short_name, .weight = row->host_us
+	};
 	summary->host_us += row->host_us;
 	if (row->timing && row->timing->series.count) {
 		struct timing_summary times = summarize_timing(&summary->pool, row->timing);

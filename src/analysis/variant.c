@@ -69,14 +69,16 @@ static int compare_symbols(const struct kernel *a, const struct kernel *b)
 int compare_identities(const void *left, const void *right)
 {
 	const struct summary_row *a = left, *b = right;
-	int order = strcmp(a->kernel->short_name, b->kernel->short_name);
+	int order = strcmp(a->label, b->label);
 
+	if (!order)
+		order = FIRST_ORDER(compare_symbols(a->kernel, b->kernel),
+				    compare_tiling_keys(a->kernel, b->kernel));
 	if (order)
 		return order;
-	return FIRST_ORDER(
-		compare_symbols(a->kernel, b->kernel), compare_tiling_keys(a->kernel, b->kernel),
-		compare_arguments(a->row->arguments, b->row->arguments),
-		ORDER_OF(a->row->key, b->row->key), compare_binaries(a->kernel, b->kernel));
+	return FIRST_ORDER(compare_arguments(a->row->arguments, b->row->arguments),
+			   ORDER_OF(a->row->key, b->row->key),
+			   compare_binaries(a->kernel, b->kernel));
 }
 
 /* In sorted rows, the first word in which neighbours differ is all it takes to part them. */
@@ -161,11 +163,10 @@ static const char *describe(struct obstack *pool, const struct summary_row *row,
 void name_variants(struct obstack *pool, struct summary_row *rows, size_t count)
 {
 	for (size_t first = 0, end; first < count; first = end) {
-		const char *name = rows[first].kernel->short_name;
+		const char *name = rows[first].label;
 		struct differences found = { 0 };
 
-		for (end = first + 1; end < count && !strcmp(name, rows[end].kernel->short_name);
-		     end++)
+		for (end = first + 1; end < count && !strcmp(name, rows[end].label); end++)
 			compare_neighbours(&found, &rows[end - 1], &rows[end]);
 		for (struct summary_row *row = rows + first; row < rows + end; row++) {
 			row->label = found.symbol ? row->kernel->name : name;

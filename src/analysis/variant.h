@@ -4,10 +4,10 @@
 
 #include "analysis/summary.h"
 
-/* Orders summary rows by name, tiling key, arguments, blocks and binary. */
+/* Orders summary rows by label, tiling key, arguments, blocks and binary. */
 int compare_identities(const void *left, const void *right);
 
-/* Sets label, variant and blocks_differ. The rows must be in that order. */
+/* Takes rows in that order, labelled with short names. Sets label, variant and blocks_differ. */
 void name_variants(struct obstack *pool, struct summary_row *rows, size_t count);
 
 #endif

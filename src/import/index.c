@@ -1,34 +1,60 @@
 #include "import/index.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-struct entry {
-	void *value;
-	size_t size;
-	char key[];
+#include "base/hash.h"
+
+struct index_slot {
+	uint64_t hash;
+	struct index_entry *entry;
 };
 
-static struct entry *find_entry(struct map *index, struct obstack *pool, const void *key,
-				size_t size)
+static void grow(struct index *index)
 {
-	uint64_t hash = hash_bytes(key, size) | 1, collisions = 0;
-	struct entry *entry;
+	size_t capacity = MAX_OF(2 * index->capacity, 64);
+	struct index_slot *slots = allocate(capacity, sizeof(*slots));
 
-	for (; (entry = (struct entry *)map_get(index, hash, collisions)); collisions++)
-		if (entry->size == size && !memcmp(entry->key, key, size))
-			return entry;
-	entry = pool_allocate(pool, sizeof(*entry) + size);
-	entry->size = size;
-	memcpy(entry->key, key, size);
-	return allocated(map_put(index, hash, collisions, (uintptr_t)entry) ? entry : NULL);
+	for (size_t from = 0; from < index->capacity; from++) {
+		size_t to = index->slots[from].hash;
+
+		if (!index->slots[from].entry)
+			continue;
+		while (slots[to & (capacity - 1)].entry)
+			to++;
+		slots[to & (capacity - 1)] = index->slots[from];
+	}
+	free(index->slots);
+	index->slots = slots;
+	index->capacity = capacity;
 }
 
-void **index_slot(struct map *index, struct obstack *pool, const void *key, size_t size)
+struct index_entry *index_find(struct index *index, struct obstack *pool, const void *key,
+			       size_t size)
 {
-	return &find_entry(index, pool, key, size)->value;
+	uint64_t hash = hash_bytes(key, size);
+	struct index_slot *slot;
+
+	if (index->count >= index->capacity / 5 * 4)
+		grow(index);
+	for (size_t at = hash; (slot = &index->slots[at & (index->capacity - 1)])->entry; at++)
+		if (slot->hash == hash && slot->entry->size == size &&
+		    !memcmp(slot->entry->key, key, size))
+			return slot->entry;
+	*slot = (struct index_slot){ hash, pool_allocate(pool, sizeof(*slot->entry) + size) };
+	slot->entry->size = size;
+	memcpy(slot->entry->key, key, size);
+	index->count++;
+	return slot->entry;
 }
 
-const char *index_text(struct map *index, struct obstack *pool, const char *text)
+const char *index_text(struct index *index, struct obstack *pool, const char *text)
 {
-	return text ? find_entry(index, pool, text, strlen(text) + 1)->key : NULL;
+	return text ? index_find(index, pool, text, strlen(text) + 1)->key : NULL;
+}
+
+void index_release(struct index *index)
+{
+	free(index->slots);
+	*index = (struct index){ 0 };
 }

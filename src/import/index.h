@@ -1,14 +1,30 @@
-/* Finds things by a key of any bytes. The index is a map, which map_release() frees. */
+/* Finds things by a key of any bytes. A zeroed index is empty. */
 #ifndef NPUINJECT_IMPORT_INDEX_H
 #define NPUINJECT_IMPORT_INDEX_H
 
-#include "base/map.h"
+#include <stdint.h>
+
 #include "import/memory.h"
 
-/* The place for this key's value, NULL at first. A copy of the key goes into the pool. */
-void **index_slot(struct map *index, struct obstack *pool, const void *key, size_t size);
+struct index_entry {
+	void *value; /* NULL at first */
+	size_t size;
+	char key[];
+};
+
+struct index {
+	struct index_slot *slots;
+	size_t capacity;
+	size_t count;
+};
+
+/* Adds the entry if it is new. Entries live in the pool, and outlast the index. */
+struct index_entry *index_find(struct index *index, struct obstack *pool, const void *key,
+			       size_t size);
 
 /* The one copy of this text, so that equal texts have equal addresses. NULL for NULL. */
-const char *index_text(struct map *index, struct obstack *pool, const char *text);
+const char *index_text(struct index *index, struct obstack *pool, const char *text);
+
+void index_release(struct index *index);
 
 #endif

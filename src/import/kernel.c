@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/index.h"
 #include "import/symbols.h"
 
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample)
@@ -127,38 +126,39 @@ struct kernel_row *kernel_add_row(struct kernel_set *set, struct kernel *kernel,
 	return &kernel->rows.items[kernel->varied ? 0 : at];
 }
 
+struct identity {
+	uint64_t binary;
+	uint64_t tiling_key;
+	bool has_binary;
+	bool has_tiling_key;
+	char symbol[TRACE_LONGEST_NAME];
+};
+
 struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 			   const struct trace_kernel *definition, const struct trace_binary *binary)
 {
-	struct {
-		uint64_t binary;
-		uint64_t tiling_key;
-		bool has_binary;
-		bool has_tiling_key;
-		char symbol[TRACE_LONGEST_NAME];
-	} key;
-	size_t length = definition ? strlen(definition->name) : 0;
+	const char *symbol = definition ? definition->name : "";
+	struct index_entry *entry;
 	struct kernel *kernel;
-	void **slot;
+	struct identity key;
 
 	key.has_binary = binary;
 	key.binary = binary ? binary->hash : 0;
 	key.has_tiling_key = definition && definition->has_tiling_key;
 	key.tiling_key = key.has_tiling_key ? definition->tiling_key : 0;
-	memcpy(key.symbol, length ? definition->name : "", length + 1);
-	slot = index_slot(&set->index, pool, &key, offsetof(__typeof__(key), symbol) + length);
-	if (*slot)
-		return *slot;
+	entry = index_find(&set->index, pool, &key,
+			   (size_t)(stpcpy(key.symbol, symbol) + 1 - (char *)&key));
+	if (entry->value)
+		return entry->value;
 
-	kernel = *slot = *VECTOR_ADD(&set->list) = pool_allocate(pool, sizeof(*kernel));
+	kernel = entry->value = *VECTOR_ADD(&set->list) = pool_allocate(pool, sizeof(*kernel));
 	kernel->has_binary = key.has_binary;
 	kernel->binary = key.binary;
-	kernel->binary_path = binary && *binary->path ? pool_text(pool, binary->path) : NULL;
 	kernel->has_tiling_key = key.has_tiling_key;
 	kernel->tiling_key = key.tiling_key;
 	kernel->name = kernel->short_name = "(unknown)";
-	if (length) {
-		kernel->symbol = pool_text(pool, key.symbol);
+	if (*symbol) {
+		kernel->symbol = entry->key + offsetof(struct identity, symbol);
 		kernel->name = demangle(pool, kernel->symbol, true);
 		kernel->short_name = demangle(pool, kernel->symbol, false);
 	}
@@ -204,7 +204,7 @@ void kernel_set_finish(struct kernel_set *set)
 		if (!(*kernel)->varied && (*kernel)->signatures > FEW_SIGNATURES &&
 		    hardly_repeats(*kernel))
 			mark_varied(set, *kernel);
-	map_release(&set->index);
+	index_release(&set->index);
 }
 
 void kernel_set_release(struct kernel_set *set)
@@ -215,5 +215,5 @@ void kernel_set_release(struct kernel_set *set)
 		free((*kernel)->rows.items);
 	}
 	free(set->list.items);
-	map_release(&set->index);
+	index_release(&set->index);
 }

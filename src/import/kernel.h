@@ -2,7 +2,7 @@
 #ifndef NPUINJECT_IMPORT_KERNEL_H
 #define NPUINJECT_IMPORT_KERNEL_H
 
-#include "base/map.h"
+#include "import/index.h"
 #include "import/sample.h"
 
 enum {
@@ -64,7 +64,6 @@ struct kernel {
 	uint64_t first_uses; /* launches with arguments that were new to their process */
 	uint64_t tiling_key;
 	uint64_t binary;
-	const char *binary_path;
 	const char *symbol; /* NULL: not known */
 	const char *name;
 	const char *short_name; /* without the parameters */
@@ -72,7 +71,7 @@ struct kernel {
 
 struct kernel_set {
 	VECTOR(struct kernel *) list;
-	struct map index;
+	struct index index;
 	size_t further_rows;
 	size_t argument_bytes;
 	bool thinned; /* MOST_FURTHER_ROWS was reached */
@@ -89,7 +88,8 @@ static inline struct kernel_row *kernel_row_near(const struct kernel *kernel, ui
 	struct kernel_row *row = kernel->rows.items;
 
 	for (size_t count = kernel->rows.count; count > 1; count -= count / 2)
-		row += row[count / 2 - 1].key < key ? count / 2 : 0;
+		row += count / 2 &
+		       -(size_t)(row[count / 2 - 1].key < key); /* no branch to mispredict */
 	return row;
 }
 

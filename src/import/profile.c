@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "base/pattern.h"
-#include "import/index.h"
 
 const char *const grouping_names[] = { "kernel", "api", "stream", "site", NULL };
 
@@ -30,18 +30,25 @@ static const struct {
 	CONDITION(TRACE_FACT_FLOOR_OBJECT, floor_object, false),
 };
 
-/* What a file's kernel id stands for. */
+/*
+ * What a file's kernel id stands for. Launches that repeat the one before are only summed here, and
+ * reach their row later: with many kernels that saves two cache misses of three.
+ */
 struct known_kernel {
 	struct kernel *kernel; /* NULL when it is ours, or the globs leave it out */
-	enum trace_kernel_role role;
+	uint64_t last_key;
+	double repeats_us;
+	uint32_t repeats;
+	uint8_t role;
 	bool resolved;
+	bool launched;
 };
 
 struct loader {
 	struct profile *profile;
 	struct symbols symbols;
-	struct map texts;
-	struct map groups;
+	struct index texts;
+	struct index groups;
 	bool disagreed[ARRAY_SIZE(condition_facts)];
 
 	/* For the file being read. */
@@ -87,7 +94,7 @@ static bool is_wanted(const char *globs, const struct kernel *kernel)
 	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name);
 }
 
-static const struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
+static struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
 {
 	const struct trace_kernel *definition = trace_kernel(&loader->reader, id);
 	struct profile *profile = loader->profile;
@@ -112,7 +119,7 @@ static const struct known_kernel *resolve_kernel(struct loader *loader, uint32_t
 	return known;
 }
 
-static inline const struct known_kernel *known_kernel(struct loader *loader, uint32_t id)
+static inline struct known_kernel *known_kernel(struct loader *loader, uint32_t id)
 {
 	if (likely(id < loader->kernels.count && loader->kernels.items[id].resolved))
 		return &loader->kernels.items[id];
@@ -158,15 +165,15 @@ static struct group *resolve_group(struct loader *loader, const struct trace_eve
 {
 	struct obstack *pool = &loader->profile->run.pool;
 	struct group group = { 0 };
-	void **slot;
+	struct index_entry *entry;
 
 	if (!describe_group(loader, event, kernel, &group))
 		return NULL;
-	slot = index_slot(&loader->groups, pool, &group.key, sizeof(group.key));
-	if (!*slot)
-		*slot = *VECTOR_ADD(&loader->profile->groups) =
+	entry = index_find(&loader->groups, pool, &group.key, sizeof(group.key));
+	if (!entry->value)
+		entry->value = *VECTOR_ADD(&loader->profile->groups) =
 			pool_copy(pool, &group, sizeof(group));
-	return *slot;
+	return entry->value;
 }
 
 /* Calls with the same ids in one file are in the same group, so names are looked at only once. */
@@ -203,19 +210,42 @@ static void add_to_group(struct group *group, const struct trace_event *event, d
 		group->bytes += event->memory_call->bytes;
 }
 
-static inline struct kernel_row *add_to_row(struct loader *loader, struct kernel *kernel,
+static void settle_repeats(struct loader *loader, struct known_kernel *known)
+{
+	struct kernel_row *row;
+
+	if (!known->repeats)
+		return;
+	row = kernel_row(&loader->profile->kernels, known->kernel, known->last_key);
+	row->launches += known->repeats;
+	row->host_us += known->repeats_us;
+	known->repeats = 0;
+	known->repeats_us = 0;
+}
+
+/* Returns the row, or NULL for an untimed repeat. */
+static inline struct kernel_row *add_to_row(struct loader *loader, struct known_kernel *known,
 					    const struct trace_event *event, double host_us)
 {
-	struct kernel_row *row =
-		kernel_row(&loader->profile->kernels, kernel,
-			   ROW_KEY(event->launch->signature, event->launch->blocks));
+	uint64_t key = ROW_KEY(event->launch->signature, event->launch->blocks);
+	struct kernel_row *row;
 
+	if (key == known->last_key && known->launched && event->type == TRACE_LAUNCH &&
+	    !event->result && known->repeats < UINT32_MAX) {
+		known->repeats++;
+		known->repeats_us += host_us;
+		return NULL;
+	}
+	settle_repeats(loader, known);
+	known->last_key = key;
+	known->launched = true;
+	row = kernel_row(&loader->profile->kernels, known->kernel, key);
 	row->launches++;
 	row->failed += event->result != 0;
 	row->host_us += host_us;
 	if (unlikely(row->last_process != loader->process)) {
 		row->last_process = loader->process;
-		kernel->first_uses++;
+		known->kernel->first_uses++;
 	}
 	return row;
 }
@@ -243,31 +273,42 @@ static void read_calls(struct loader *loader)
 	struct profile *profile = loader->profile;
 	double us_per_tick = loader->reader.file.ns_per_tick / 1000;
 	uint64_t calls = 0, launches = 0;
+	struct known_kernel no_kernel = { 0 };
 	struct trace_event event;
 
 	while (trace_next_call(&loader->reader, &event)) {
 		double host_us = (double)event.ticks * us_per_tick;
-		struct known_kernel known = { 0 };
+		struct known_kernel *known = &no_kernel;
 		struct kernel_row *row = NULL;
 		struct sample sample = { 0 };
 
 		if (trace_is_launch(&event))
-			known = *known_kernel(loader, event.launch->kernel);
-		if (known.kernel)
-			row = add_to_row(loader, known.kernel, &event, host_us);
+			known = known_kernel(loader, event.launch->kernel);
+		if (known->kernel)
+			row = add_to_row(loader, known, &event, host_us);
 		if (event.type == TRACE_TIMED_LAUNCH)
-			sample = add_sample(loader, known.role, row, event.timed_launch);
-		if (known.role != TRACE_ROLE_PROGRAM)
+			sample = add_sample(loader, known->role, row, event.timed_launch);
+		if (known->role != TRACE_ROLE_PROGRAM)
 			continue;
 		calls++;
 		launches += trace_is_launch(&event);
 		if (profile->grouping != BY_KERNEL)
-			add_to_group(find_group(loader, &event, known.kernel), &event, host_us,
+			add_to_group(find_group(loader, &event, known->kernel), &event, host_us,
 				     &sample);
 	}
+	foreach(known, &loader->kernels)
+		settle_repeats(loader, known);
 	loader->process->launches = launches;
 	profile->calls += calls;
 	profile->launches += launches;
+}
+
+static bool wants_arguments(const struct loader *loader)
+{
+	foreach(known, &loader->kernels)
+		if (known->kernel && !known->kernel->varied)
+			return true;
+	return false;
 }
 
 static void keep_arguments(const struct trace_signature *signature, void *context)
@@ -292,7 +333,8 @@ static void load_process(struct loader *loader, struct process *process)
 	loader->kernels.count = 0;
 	overlaps_find(&loader->overlaps, &loader->reader);
 	read_calls(loader);
-	trace_each_signature(&loader->reader, keep_arguments, loader);
+	if (wants_arguments(loader))
+		trace_each_signature(&loader->reader, keep_arguments, loader);
 	merge_conditions(loader);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
 	profile->lost += process->header.lost;
@@ -319,8 +361,8 @@ bool profile_load(struct profile *profile, const char *path, enum grouping group
 			 "varied.",
 			 MOST_FURTHER_ROWS);
 	free(loader.kernels.items);
-	map_release(&loader.groups);
-	map_release(&loader.texts);
+	index_release(&loader.groups);
+	index_release(&loader.texts);
 	symbols_release(&loader.symbols);
 	return true;
 }

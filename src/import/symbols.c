@@ -12,7 +12,6 @@
 
 #include "base/pattern.h"
 #include "config.h"
-#include "import/index.h"
 
 #ifdef HAVE_LIBIBERTY_DEMANGLE_H
 #include <libiberty/demangle.h>
@@ -122,13 +121,13 @@ static const struct module *find_module(struct symbols *symbols,
 {
 	struct obstack *pool = &symbols->run->pool;
 	const char *key = (const char *)&recorded->build_id_bytes;
-	void **slot = index_slot(&symbols->modules, pool, key,
-				 (size_t)(strchr(recorded->path, '\0') - key));
-	struct module *module = *slot;
+	struct index_entry *entry = index_find(&symbols->modules, pool, key,
+					       (size_t)(strchr(recorded->path, '\0') - key));
+	struct module *module = entry->value;
 
 	if (module)
 		return module;
-	module = *slot = pool_allocate(pool, sizeof(*module));
+	module = entry->value = pool_allocate(pool, sizeof(*module));
 	module->path = pool_text(pool, recorded->path);
 	module->debug = open_module(symbols, module->path);
 	if (!module->debug || !has_build_id(module->debug, recorded)) {
@@ -204,12 +203,12 @@ const struct frame *symbols_frame(struct symbols *symbols, struct trace_reader *
 	const struct module *module = definition ? find_module(symbols, definition) : NULL;
 	uint64_t key[] = { (uintptr_t)module, TRACE_FRAME_ADDRESS(recorded) };
 	struct obstack *pool = &symbols->run->pool;
-	void **slot = index_slot(&symbols->frames, pool, key, sizeof(key));
-	struct frame *frame = *slot;
+	struct index_entry *entry = index_find(&symbols->frames, pool, key, sizeof(key));
+	struct frame *frame = entry->value;
 
 	if (frame)
 		return frame;
-	frame = *slot = pool_allocate(pool, sizeof(*frame));
+	frame = entry->value = pool_allocate(pool, sizeof(*frame));
 	frame->offset = TRACE_FRAME_ADDRESS(recorded);
 	if (module) {
 		frame->module = module->path;
@@ -244,6 +243,6 @@ void symbols_release(struct symbols *symbols)
 	foreach(session, &symbols->sessions)
 		dwfl_end(*session);
 	free(symbols->sessions.items);
-	map_release(&symbols->modules);
-	map_release(&symbols->frames);
+	index_release(&symbols->modules);
+	index_release(&symbols->frames);
 }

@@ -2,7 +2,7 @@
 #ifndef NPUINJECT_IMPORT_SYMBOLS_H
 #define NPUINJECT_IMPORT_SYMBOLS_H
 
-#include "base/map.h"
+#include "import/index.h"
 #include "import/run.h"
 
 /* Returns the symbol itself when it is not a C++ name, or would come out too long. */
@@ -20,8 +20,8 @@ struct frame {
 /* Remembers what it has looked up, for all processes of a run. Its results go in the run's pool. */
 struct symbols {
 	struct run *run;
-	struct map modules;
-	struct map frames;
+	struct index modules;
+	struct index frames;
 	VECTOR(struct Dwfl *) sessions;
 };
 

@@ -1,98 +1,160 @@
+/*
+ * cJSON spells the strings that need escapes. The rest is written directly: building and printing
+ * an object for each line made an export three times as slow, and its numbers are doubles, which
+ * would round a tiling key.
+ */
 #include "output/json.h"
 
 #include <cJSON.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "output/text.h"
 
-/* cJSON keeps numbers as doubles, which would round a tiling key, so it gets them as text. */
-static cJSON *scalar_item(struct json *json, struct value value)
+enum {
+	FLUSH_AT = 32 << 10
+};
+
+static char *make_room(struct json *json, size_t bytes)
 {
-	char number[NUMBER_SIZE], *text;
+	while (json->text.capacity - json->text.count < bytes)
+		json->text.items = vector_grow(json->text.items, &json->text.capacity, 1);
+	return json->text.items + json->text.count;
+}
+
+ALWAYS_INLINE void append(struct json *json, const char *text)
+{
+	size_t length = strlen(text);
+
+	memcpy(make_room(json, length), text, length);
+	json->text.count += length;
+}
+
+static void flush(struct json *json, size_t least)
+{
+	if (json->text.count >= least) {
+		fwrite(json->text.items, 1, json->text.count, json->out);
+		json->text.count = 0;
+	}
+}
+
+static bool needs_escapes(const char *text)
+{
+	size_t length = text_plain_prefix(text);
+
+	return text[length] || memchr(text, '"', length) || memchr(text, '\\', length);
+}
+
+ALWAYS_INLINE void append_between(struct json *json, const char *before, const char *text,
+				  const char *after)
+{
+	append(json, before);
+	append(json, text);
+	append(json, after);
+}
+
+static void append_string(struct json *json, const char *text)
+{
+	char *valid, *quoted;
 	cJSON *item;
 
-	if (value.type == VALUE_NULL)
-		return allocated(cJSON_CreateNull());
-	if (value.type == VALUE_TEXT) {
-		text = text_valid(&json->pool, value.text);
-		item = cJSON_CreateString(text);
-		obstack_free(&json->pool, text);
-		return allocated(item);
+	if (!needs_escapes(text)) {
+		append_between(json, "\"", text, "\"");
+		return;
 	}
-	value_for_programs(&value, number);
-	if (value.type == VALUE_HEX || value.type == VALUE_DIGITS)
-		return allocated(cJSON_CreateString(number));
-	return allocated(cJSON_CreateRaw(number));
-}
-
-static cJSON *value_item(struct json *json, const struct value *value)
-{
-	cJSON *list;
-
-	if (value->type < VALUE_TIMES)
-		return scalar_item(json, *value);
-	list = allocated(value->type == VALUE_TALLY ? cJSON_CreateObject() : cJSON_CreateArray());
-	for (unsigned at = 0; at < value->length; at++) {
-		if (value->type == VALUE_TIMES)
-			cJSON_AddItemToArray(list, scalar_item(json, TIME_VALUE(value->times[at])));
-		else if (value->type == VALUE_TEXTS)
-			cJSON_AddItemToArray(list, scalar_item(json, TEXT_VALUE(value->names[at])));
-		else if (value->counts[at])
-			cJSON_AddItemToObjectCS(list, value->names[at],
-						scalar_item(json, COUNT_VALUE(value->counts[at])));
-	}
-	return list;
-}
-
-static void write_item(struct json *json, cJSON *item)
-{
-	char *text = allocated(cJSON_PrintUnformatted(item));
-
-	fputs_unlocked(text, json->out);
-	cJSON_free(text);
+	valid = text_valid(&json->pool, text);
+	item = allocated(cJSON_CreateStringReference(valid));
+	quoted = allocated(cJSON_PrintUnformatted(item));
+	append(json, quoted);
+	cJSON_free(quoted);
 	cJSON_Delete(item);
+	obstack_free(&json->pool, valid);
 }
 
-static void write_value(struct json *json, struct value value)
+static void append_scalar(struct json *json, const struct value *value)
 {
-	write_item(json, value_item(json, &value));
+	bool quoted = value->type == VALUE_HEX || value->type == VALUE_DIGITS;
+
+	if (value->type == VALUE_NULL) {
+		append(json, "null");
+	} else if (value->type == VALUE_TEXT) {
+		append_string(json, value->text);
+	} else {
+		if (quoted)
+			append(json, "\"");
+		json->text.count += value_for_programs(value, make_room(json, NUMBER_SIZE));
+		if (quoted)
+			append(json, "\"");
+	}
 }
 
-static void write_row(struct json *json, const struct row *row)
+static void append_value(struct json *json, const struct value *value)
 {
-	cJSON *object = allocated(cJSON_CreateObject());
+	const char *separator = "";
 
-	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++)
-		if (cell->key)
-			cJSON_AddItemToObjectCS(object, cell->key, value_item(json, &cell->value));
-	write_item(json, object);
+	if (!value_is_list(value)) {
+		append_scalar(json, value);
+		return;
+	}
+	append(json, value->type == VALUE_TALLY ? "{" : "[");
+	for (unsigned at = 0; at < value->length; at++) {
+		struct value item = value_item(value, at);
+
+		if (value->type == VALUE_TALLY && !item.count)
+			continue;
+		append(json, separator);
+		separator = ",";
+		if (value->type == VALUE_TALLY)
+			append_between(json, "\"", value->tally->names[at], "\":");
+		append_scalar(json, &item);
+	}
+	append(json, value->type == VALUE_TALLY ? "}" : "]");
+}
+
+static void append_row(struct json *json, const struct row *row)
+{
+	bool first = true;
+
+	append(json, "{");
+	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+		if (!cell->key)
+			continue;
+		if (!first)
+			append(json, ",");
+		first = false;
+		append_between(json, "\"", cell->key, "\":");
+		append_value(json, &cell->value);
+	}
+	append(json, "}");
+	flush(json, FLUSH_AT);
 }
 
 static void begin_member(struct json *json, const char *key)
 {
-	fprintf(json->out, "%s\n  \"%s\": ", json->members++ ? "," : "{", key);
+	append_between(json, json->members++ ? ",\n  \"" : "{\n  \"", key, "\": ");
 }
 
 static void begin_element(struct json *json, size_t index)
 {
-	fputs_unlocked(index ? ",\n    " : "[\n    ", json->out);
+	append(json, index ? ",\n    " : "[\n    ");
 }
 
 static void end_array(struct json *json, size_t count)
 {
-	fputs_unlocked(count ? "\n  ]" : "[]", json->out);
+	append(json, count ? "\n  ]" : "[]");
 }
 
 void json_open(struct json *json, FILE *out)
 {
 	*json = (struct json){ .out = out };
+	make_room(json, FLUSH_AT);
 	pool_open(&json->pool);
 }
 
 void json_put(struct json *json, const char *key, struct value value)
 {
 	begin_member(json, key);
-	write_value(json, value);
+	append_value(json, &value);
 }
 
 void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count)
@@ -100,7 +162,7 @@ void json_put_texts(struct json *json, const char *key, const char *const *texts
 	begin_member(json, key);
 	for (size_t index = 0; index < count; index++) {
 		begin_element(json, index);
-		write_value(json, TEXT_VALUE(texts[index]));
+		append_string(json, texts[index]);
 	}
 	end_array(json, count);
 }
@@ -113,20 +175,22 @@ void json_put_table(struct json *json, const char *key, const struct table *tabl
 	for (size_t index = 0; index < table->count; index++) {
 		begin_element(json, index);
 		table_row(table, index, &row);
-		write_row(json, &row);
+		append_row(json, &row);
 	}
 	end_array(json, table->count);
 }
 
 void json_put_line(struct json *json, const struct row *row)
 {
-	write_row(json, row);
-	fputc_unlocked('\n', json->out);
+	append_row(json, row);
+	append(json, "\n");
 }
 
 void json_close(struct json *json)
 {
 	if (json->members)
-		fputs("\n}\n", json->out);
+		append(json, "\n}\n");
+	flush(json, 0);
+	free(json->text.items);
 	pool_close(&json->pool);
 }

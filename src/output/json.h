@@ -18,6 +18,7 @@
 struct json {
 	FILE *out;
 	struct obstack pool;
+	VECTOR(char) text; /* not yet written */
 	size_t members;
 };
 

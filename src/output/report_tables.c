@@ -53,13 +53,14 @@ static void describe_samples(struct row *row, const struct summary *summary,
 			     const struct sample_counts *counts)
 {
 	static uint64_t skipped[OUTCOME_KINDS];
+	static const struct tally tally = { outcome_keys, skipped };
 	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
 	bool clearing = condition_is(summary->profile->conditions.cache, "clear") && samples;
 
 	memcpy(skipped, counts->outcomes, sizeof(skipped));
 	skipped[OUTCOME_MEASURED] = 0;
 	row_add(row, "samples", NULL, COUNT_VALUE(samples));
-	row_add(row, "skipped", NULL, TALLY_VALUE(outcome_keys, skipped, OUTCOME_KINDS));
+	row_add(row, "skipped", NULL, TALLY_VALUE(&tally, OUTCOME_KINDS));
 	row_add(row, "cold_samples", NULL, COUNT_VALUE(counts->cold));
 	row_add(row, "overlapped_samples", NULL, COUNT_VALUE(counts->overlapped));
 	row_add(row, "unheld_samples", NULL, COUNT_VALUE(counts->unheld));
@@ -82,6 +83,19 @@ static void describe_times(struct row *row, const struct timing_summary *times)
 		TIMES_VALUE(times ? times->run_medians : NULL, times ? (unsigned)times->runs : 0));
 }
 
+/* Sorting scatters what rows point to, and waiting for it was a tenth of a large report's time. */
+ALWAYS_INLINE void fetch_ahead(const struct summary *summary, const struct summary_row *item)
+{
+	if (item->row && summary->rows.items + summary->rows.count - item > 4) {
+		__builtin_prefetch(item[4].kernel);
+		__builtin_prefetch(&item[4].kernel->name);
+		__builtin_prefetch(item[4].row);
+		__builtin_prefetch(&item[4].row->timing);
+		__builtin_prefetch(item[4].label);
+		__builtin_prefetch(item[4].variant);
+	}
+}
+
 static void describe_kernel(struct row *row, const void *summary_row, const void *context)
 {
 	static const struct kernel no_kernel;
@@ -93,6 +107,7 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 	bool on_device = summary->device_us > 0;
 	double host_mean = mean(launched->host_us, launched->launches), share = NAN;
 
+	fetch_ahead(summary, item);
 	describe_identity(row, item, item->kernel ? item->kernel : &no_kernel, launched->key);
 	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
 	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));

@@ -50,8 +50,16 @@ struct table {
 static inline void row_add_spare(struct row *row, const char *key, const char *title,
 				 unsigned spare, struct value value)
 {
-	assert(row->count < TABLE_MOST_COLUMNS);
-	row->cells[row->count++] = (struct cell){ key, title, spare, value };
+	struct cell *cell = &row->cells[row->count++];
+
+	assert(row->count <= TABLE_MOST_COLUMNS);
+	cell->key = key;
+	cell->title = title;
+	cell->spare = spare;
+	/* One by one: a whole copy would stall on the stores that have just built the value. */
+	cell->value.type = value.type;
+	cell->value.length = value.length;
+	cell->value.count = value.count;
 }
 
 static inline void row_add(struct row *row, const char *key, const char *title, struct value value)

@@ -1,5 +1,4 @@
 /* A table as RFC 4180 has it, but with plain line ends and always one line to a row. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "output/table.h"
@@ -38,17 +37,15 @@ static void write_list(FILE *out, const struct value *list)
 	const char *separator = "";
 
 	for (unsigned at = 0; at < list->length; at++) {
-		if (list->type == VALUE_TALLY && !list->counts[at])
+		struct value item = value_item(list, at);
+
+		if (list->type == VALUE_TALLY && !item.count)
 			continue;
 		fputs_unlocked(separator, out);
 		separator = " ";
-		if (list->type == VALUE_TALLY) {
-			fprintf(out, "%s=%" PRIu64, list->names[at], list->counts[at]);
-		} else {
-			struct value time = TIME_VALUE(list->times[at]);
-
-			write_number(out, &time);
-		}
+		if (list->type == VALUE_TALLY)
+			fprintf(out, "%s=", list->tally->names[at]);
+		write_number(out, &item);
 	}
 }
 
@@ -64,7 +61,7 @@ static void write_row(FILE *out, struct obstack *pool, const struct row *row)
 		first = false;
 		if (cell->value.type == VALUE_TEXT)
 			write_text(out, pool, cell->value.text);
-		else if (cell->value.type == VALUE_TIMES || cell->value.type == VALUE_TALLY)
+		else if (value_is_list(&cell->value))
 			write_list(out, &cell->value);
 		else
 			write_number(out, &cell->value);

@@ -20,6 +20,7 @@ struct column {
 	size_t width;
 	unsigned spare;
 	bool is_text;
+	bool is_plain; /* all ASCII, so that a byte is a column */
 	bool shown;
 };
 
@@ -34,6 +35,7 @@ static void take_cell(struct layout *layout, struct column *column, size_t index
 		      const struct cell *cell)
 {
 	char number[NUMBER_SIZE];
+	const char *text = number;
 	size_t width;
 
 	if (!column->texts) {
@@ -42,16 +44,23 @@ static void take_cell(struct layout *layout, struct column *column, size_t index
 			.texts = allocate(layout->row_count, sizeof(*column->texts)),
 			.width = strlen(cell->title),
 			.spare = cell->spare,
+			.is_plain = true,
 			.shown = true,
 		};
 	}
 	if (cell->value.type == VALUE_TEXT) {
 		column->is_text = true;
-		column->texts[index] = text_printable(&layout->pool, cell->value.text);
-		width = text_width(column->texts[index], strlen(column->texts[index]));
+		text = cell->value.text;
+		width = text_plain_prefix(text);
 	} else {
 		width = value_for_people(&cell->value, number);
-		column->texts[index] = pool_copy(&layout->pool, number, width + 1);
+	}
+	if (!text[width]) {
+		column->texts[index] = pool_copy(&layout->pool, text, width + 1);
+	} else {
+		column->is_plain = false;
+		column->texts[index] = text = text_printable(&layout->pool, text);
+		width = text_width(text, strlen(text));
 	}
 	column->width = MAX_OF(column->width, width);
 	column->spare = MIN_OF(column->spare, cell->spare);
@@ -141,7 +150,7 @@ static void write_line(struct layout *layout, size_t line, FILE *out)
 			continue;
 		text = line ? column->texts[line - 1] : column->title;
 		length = strlen(text);
-		padding = column->is_text ? text_width(text, length) : length;
+		padding = column->is_plain ? length : text_width(text, length);
 		padding = column->width - MIN_OF(padding, column->width);
 		for (owed += column->is_text ? 0 : padding; length && owed; owed--)
 			fputc_unlocked(' ', out);

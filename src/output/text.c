@@ -35,6 +35,15 @@ static bool is_plain(char byte)
 	return byte >= ' ' && byte < '\x7f';
 }
 
+size_t text_plain_prefix(const char *text)
+{
+	size_t length = 0;
+
+	while (is_plain(text[length]))
+		length++;
+	return length;
+}
+
 /* Controls, line separators and the marks that reverse the direction of writing. */
 static bool steers_terminal(uint32_t code)
 {
@@ -48,8 +57,7 @@ static char *escape(struct obstack *pool, const char *text, bool controls_too)
 	for (size_t length; *text; text += length) {
 		uint32_t code;
 
-		for (length = 0; is_plain(text[length]);)
-			length++;
+		length = text_plain_prefix(text);
 		if (length) {
 			obstack_grow(pool, text, length);
 			continue;

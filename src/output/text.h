@@ -6,6 +6,9 @@
 
 #include "import/memory.h"
 
+/* How many bytes at its start are printable ASCII. */
+size_t text_plain_prefix(const char *text);
+
 /* Copies text into the pool as valid UTF-8: a stray byte becomes the four characters \xNN. */
 char *text_valid(struct obstack *pool, const char *text);
 

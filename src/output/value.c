@@ -4,12 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/macros.h"
+
 /* Past this, thousandths no longer fit 64 bits. No real measurement comes near. */
 #define LARGEST_PLAIN_REAL 1e15
 
 static const uint64_t powers_of_ten[] = { 1, 10, 100, 1000 };
 
-static char *put_digits(char *at, uint64_t number, unsigned base, unsigned least)
+ALWAYS_INLINE char *put_digits(char *at, uint64_t number, unsigned base, unsigned least)
 {
 	char digits[20];
 	unsigned count = 0;

@@ -19,8 +19,13 @@ enum value_type {
 	VALUE_TIME,  /* microseconds */
 	VALUE_SHARE, /* percent */
 	VALUE_TIMES, /* the lists, from here on */
-	VALUE_TEXTS, /* in JSON only */
+	VALUE_TEXTS, /* not for CSV */
 	VALUE_TALLY, /* counts by name, of which zeros are left out */
+};
+
+struct tally {
+	const char *const *names;
+	const uint64_t *counts;
 };
 
 struct value {
@@ -32,9 +37,9 @@ struct value {
 		int64_t integer;
 		double real;
 		const double *times;
-		const uint64_t *counts;
+		const char *const *texts;
+		const struct tally *tally;
 	};
-	const char *const *names;
 };
 
 #define NO_VALUE ((struct value){ .type = VALUE_NULL })
@@ -48,9 +53,9 @@ struct value {
 #define TIMES_VALUE(list, size) \
 	((struct value){ .type = VALUE_TIMES, .length = (size), .times = (list) })
 #define TEXTS_VALUE(list, size) \
-	((struct value){ .type = VALUE_TEXTS, .length = (size), .names = (list) })
-#define TALLY_VALUE(keys, list, size) \
-	((struct value){ .type = VALUE_TALLY, .length = (size), .counts = (list), .names = (keys) })
+	((struct value){ .type = VALUE_TEXTS, .length = (size), .texts = (list) })
+#define TALLY_VALUE(list, size) \
+	((struct value){ .type = VALUE_TALLY, .length = (size), .tally = (list) })
 
 /* These three take NULL or NAN for no value. */
 #define TEXT_VALUE(string) text_value(string)
@@ -68,6 +73,19 @@ static inline struct value text_value(const char *text)
 static inline struct value real_value(enum value_type type, double real)
 {
 	return (struct value){ .type = isfinite(real) ? type : VALUE_NULL, .real = real };
+}
+
+static inline bool value_is_list(const struct value *value)
+{
+	return value->type >= VALUE_TIMES;
+}
+
+static inline struct value value_item(const struct value *list, size_t at)
+{
+	if (list->type == VALUE_TIMES)
+		return TIME_VALUE(list->times[at]);
+	return list->type == VALUE_TEXTS ? TEXT_VALUE(list->texts[at])
+					 : COUNT_VALUE(list->tally->counts[at]);
 }
 
 enum {
