@@ -9,6 +9,7 @@ privatedir = $(libdir)/npuinject
 bin_PROGRAMS =
 bin_SCRIPTS =
 lib_LTLIBRARIES =
+noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
@@ -32,6 +33,7 @@ include src/import/Makemodule.am
 include src/analysis/Makemodule.am
 include src/output/Makemodule.am
 include src/cli/Makemodule.am
+include src/sim/Makemodule.am
 include kernels/Makemodule.am
 include scripts/Makemodule.am
 include tests/Makemodule.am

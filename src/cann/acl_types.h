@@ -39,37 +39,27 @@ typedef cann_enum aclmdlRICaptureStatus;
 typedef cann_enum aclmdlRICondHandleFlag;
 typedef cann_enum aclmdlRITaskType;
 typedef cann_enum aclrtAtomicOperation;
-typedef cann_enum aclrtCallbackBlockType;
-typedef cann_enum aclrtCmoType;
 typedef cann_enum aclrtCompareDataType;
 typedef cann_enum aclrtCondition;
 typedef cann_enum aclrtDevFeatureType;
 typedef cann_enum aclrtDevResLimitType;
 typedef cann_enum aclrtDeviceLimit;
 typedef cann_enum aclrtDeviceStatus;
-typedef cann_enum aclrtEventStatus;
 typedef cann_enum aclrtEventWaitStatus;
 typedef cann_enum aclrtFloatOverflowMode;
-typedef cann_enum aclrtFuncAttribute;
 typedef cann_enum aclrtGroupAttr;
 typedef cann_enum aclrtHacType;
 typedef cann_enum aclrtHostMemMapCapability;
 typedef cann_enum aclrtHostRegisterType;
 typedef cann_enum aclrtIpcMemAttrType;
-typedef cann_enum aclrtLaunchKernelAttrId;
-typedef cann_enum aclrtMemAttr;
-typedef cann_enum aclrtMemGranularityOptions;
-typedef cann_enum aclrtMemHandleType;
 typedef cann_enum aclrtMemLinkType;
 typedef cann_enum aclrtMemManagedAdviseType;
 typedef cann_enum aclrtMemManagedRangeAttribute;
 typedef cann_enum aclrtMemPoolAttr;
 typedef cann_enum aclrtMemSharedHandleType;
 typedef cann_enum aclrtReduceKind;
-typedef cann_enum aclrtRunMode;
 typedef cann_enum aclrtSnapShotStage;
 typedef cann_enum aclrtStreamAttr;
-typedef cann_enum aclrtStreamStatus;
 typedef cann_enum aclrtTsId;
 typedef cann_enum aclrtDeviceState;
 typedef cann_enum aclrtDeviceTaskAbortStage;
@@ -83,17 +73,11 @@ typedef struct aclrtCntNotifyWaitInfo aclrtCntNotifyWaitInfo;
 typedef struct aclrtErrorInfo aclrtErrorInfo;
 typedef struct aclrtExceptionInfo aclrtExceptionInfo;
 typedef struct aclrtGroupInfo aclrtGroupInfo;
-typedef union aclrtLaunchKernelAttrValue aclrtLaunchKernelAttrValue;
-typedef struct aclrtLaunchKernelCfg aclrtLaunchKernelCfg;
 typedef struct aclrtMallocConfig aclrtMallocConfig;
 typedef struct aclrtMemAccessDesc aclrtMemAccessDesc;
-typedef struct aclrtMemLocation aclrtMemLocation;
 typedef struct aclrtMemPoolProps aclrtMemPoolProps;
 typedef struct aclrtMemUceInfo aclrtMemUceInfo;
 typedef struct aclrtMemUsageInfo aclrtMemUsageInfo;
-typedef struct aclrtMemcpyBatchAttr aclrtMemcpyBatchAttr;
-typedef struct aclrtPhysicalMemProp aclrtPhysicalMemProp;
-typedef struct aclrtPtrAttributes aclrtPtrAttributes;
 typedef struct aclrtRandomNumTaskInfo aclrtRandomNumTaskInfo;
 typedef struct aclrtServerPid aclrtServerPid;
 typedef struct aclrtSnapShotBackupArgs aclrtSnapShotBackupArgs;
@@ -135,6 +119,23 @@ enum {
 	ACL_STREAM_HUGE = 0x8,
 	ACL_STREAM_CPU_SCHEDULE = 0x10,
 	ACL_STREAM_DEVICE_USE_ONLY = 0x20,
+};
+
+enum {
+	ACL_CONTINUE_ON_FAILURE = 0,
+	ACL_STOP_ON_FAILURE = 1,
+};
+
+enum {
+	ACL_NOTIFY_DEFAULT = 0,
+	ACL_NOTIFY_DEVICE_USE_ONLY = 1,
+};
+
+enum {
+	ACL_STREAM_WAIT_VALUE_GEQ = 0,
+	ACL_STREAM_WAIT_VALUE_EQ = 1,
+	ACL_STREAM_WAIT_VALUE_AND = 2,
+	ACL_STREAM_WAIT_VALUE_NOR = 3,
 };
 
 enum {
@@ -180,6 +181,8 @@ typedef enum {
 	ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
 	ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
 	ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
+	ACL_DEV_ATTR_IS_VIRTUAL = 501,
+	ACL_DEV_ATTR_NPU_ARCH = 601,
 } aclrtDevAttr;
 
 typedef enum {
@@ -197,6 +200,82 @@ typedef enum {
 	ACL_RT_BINARY_LOAD_OPT_MAGIC = 2,
 	ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE = 3,
 } aclrtBinaryLoadOptionType;
+
+typedef enum {
+	ACL_STREAM_STATUS_COMPLETE = 0,
+	ACL_STREAM_STATUS_NOT_READY = 1,
+} aclrtStreamStatus;
+
+typedef enum {
+	ACL_EVENT_STATUS_COMPLETE = 0,
+	ACL_EVENT_STATUS_NOT_READY = 1,
+} aclrtEventStatus;
+
+typedef enum {
+	ACL_DEVICE = 0,
+	ACL_HOST = 1,
+} aclrtRunMode;
+
+typedef enum {
+	ACL_CALLBACK_NO_BLOCK = 0,
+	ACL_CALLBACK_BLOCK = 1,
+} aclrtCallbackBlockType;
+
+typedef enum {
+	ACL_RT_CMO_TYPE_PREFETCH = 0,
+	ACL_RT_CMO_TYPE_WRITEBACK = 1,
+	ACL_RT_CMO_TYPE_INVALID = 2,
+	ACL_RT_CMO_TYPE_FLUSH = 3,
+} aclrtCmoType;
+
+typedef enum {
+	ACL_FUNC_ATTR_KERNEL_TYPE = 1,
+	ACL_FUNC_ATTR_KERNEL_RATIO = 2,
+	ACL_FUNC_ATTR_KERNEL_SCHED_MODE = 3,
+} aclrtFuncAttribute;
+
+typedef enum {
+	ACL_KERNEL_TYPE_AICORE = 0,
+	ACL_KERNEL_TYPE_CUBE = 1,
+	ACL_KERNEL_TYPE_VECTOR = 2,
+	ACL_KERNEL_TYPE_MIX = 3,
+	ACL_KERNEL_TYPE_AICPU = 100,
+} aclrtKernelType;
+
+typedef enum {
+	ACL_RT_LAUNCH_KERNEL_ATTR_SCHEM_MODE = 1,
+	ACL_RT_LAUNCH_KERNEL_ATTR_BLOCK_TASK_PREFETCH = 5,
+	ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT = 7,
+	ACL_RT_LAUNCH_KERNEL_ATTR_TIMEOUT_US = 8,
+} aclrtLaunchKernelAttrId;
+
+typedef enum {
+	ACL_DDR_MEM = 0,
+	ACL_HBM_MEM = 1,
+	ACL_DDR_MEM_HUGE = 2,
+	ACL_DDR_MEM_NORMAL = 3,
+	ACL_HBM_MEM_HUGE = 4,
+	ACL_HBM_MEM_NORMAL = 5,
+} aclrtMemAttr;
+
+typedef enum {
+	ACL_MEM_LOCATION_TYPE_HOST = 0,
+	ACL_MEM_LOCATION_TYPE_DEVICE = 1,
+	ACL_MEM_LOCATION_TYPE_UNREGISTERED = 2,
+} aclrtMemLocationType;
+
+typedef enum {
+	ACL_MEM_HANDLE_TYPE_NONE = 0,
+} aclrtMemHandleType;
+
+typedef enum {
+	ACL_MEM_ALLOCATION_TYPE_PINNED = 0,
+} aclrtMemAllocationType;
+
+typedef enum {
+	ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+	ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
+} aclrtMemGranularityOptions;
 
 typedef union {
 	uint32_t isLazyLoad;
@@ -225,6 +304,54 @@ typedef struct {
 	uint32_t y;
 	uint32_t z;
 } dim3;
+
+typedef struct {
+	uint32_t timeoutLow;
+	uint32_t timeoutHigh;
+} aclrtTimeoutUs;
+
+typedef union {
+	uint8_t schemMode;
+	uint8_t isBlockTaskPrefetch;
+	uint16_t timeout;
+	aclrtTimeoutUs timeoutUs;
+	uint32_t rsv[4];
+} aclrtLaunchKernelAttrValue;
+
+typedef struct {
+	aclrtLaunchKernelAttrId id;
+	aclrtLaunchKernelAttrValue value;
+} aclrtLaunchKernelAttr;
+
+typedef struct {
+	aclrtLaunchKernelAttr *attrs;
+	size_t numAttrs;
+} aclrtLaunchKernelCfg;
+
+typedef struct {
+	uint32_t id;
+	aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct {
+	aclrtMemHandleType handleType;
+	aclrtMemAllocationType allocationType;
+	aclrtMemAttr memAttr;
+	aclrtMemLocation location;
+	uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+typedef struct {
+	aclrtMemLocation location;
+	uint32_t pageSize;
+	uint32_t rsv[4];
+} aclrtPtrAttributes;
+
+typedef struct {
+	aclrtMemLocation dstLoc;
+	aclrtMemLocation srcLoc;
+	uint8_t rsv[16];
+} aclrtMemcpyBatchAttr;
 
 /* These three are passed by value, so their layout matters although nothing reads them. */
 typedef struct {

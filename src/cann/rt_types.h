@@ -33,11 +33,11 @@ typedef cann_enum rtCmoOpCode;
 typedef cann_enum rtCmoOpCode_t;
 typedef cann_enum rtCondition_t;
 typedef cann_enum rtDataType_t;
+typedef cann_enum rtDevAttr;
 typedef cann_enum rtDevResLimitType_t;
 typedef cann_enum rtDrvMemGranularityOptions;
 typedef cann_enum rtDrvMemHandleType;
 typedef cann_enum rtEventRecordStatus;
-typedef cann_enum rtEventStatus_t;
 typedef cann_enum rtEventWaitStatus_t;
 typedef cann_enum rtFloatOverflowMode_t;
 typedef cann_enum rtFuncAttribute;
@@ -65,12 +65,9 @@ typedef cann_enum rtStreamState;
 
 /* Structures that are only pointed at. */
 typedef struct rtBarrierTaskInfo_t rtBarrierTaskInfo_t;
-typedef struct rtCcuTaskInfo_t rtCcuTaskInfo_t;
 typedef struct rtCmoTaskCfg_t rtCmoTaskCfg_t;
 typedef struct rtCmoTaskInfo_t rtCmoTaskInfo_t;
-typedef struct rtDrvMemProp_t rtDrvMemProp_t;
 typedef struct rtDvppCfg_t rtDvppCfg_t;
-typedef struct rtFftsPlusTaskInfo_t rtFftsPlusTaskInfo_t;
 typedef struct rtFreeHostSharedMemoryIn rtFreeHostSharedMemoryIn;
 typedef struct rtKernelLaunchCfg_t rtKernelLaunchCfg_t;
 typedef struct rtLoadBinaryConfig_t rtLoadBinaryConfig_t;
@@ -93,6 +90,7 @@ typedef struct rtServerPid rtServerPid;
 typedef struct rtSmDesc_t rtSmDesc_t;
 typedef union rtStreamAttrValue_t rtStreamAttrValue_t;
 typedef struct rtTaskCfgInfo_t rtTaskCfgInfo_t;
+typedef struct rtTaskDesc_t rtTaskDesc_t;
 typedef struct rtTaskUpdateCfg_t rtTaskUpdateCfg_t;
 
 typedef void (*rtCallback_t)(void *);
@@ -110,6 +108,27 @@ enum {
 	RT_STREAM_FAST_SYNC = 0x400,
 	RT_STREAM_CP_PROCESS_USE = 0x800,
 };
+
+enum {
+	RT_EVENT_DDSYNC = 0x4,
+};
+
+enum {
+	RT_DEV_BINARY_MAGIC_ELF = 0x43554245,
+	RT_DEV_BINARY_MAGIC_ELF_AICPU = 0x41415243,
+	RT_DEV_BINARY_MAGIC_ELF_AIVEC = 0x41415246,
+	RT_DEV_BINARY_MAGIC_ELF_AICUBE = 0x41494343,
+};
+
+enum {
+	RT_MEMORY_DEFAULT = 0x0,
+	RT_MEMORY_HBM = 0x2,
+};
+
+typedef enum {
+	RT_EVENT_INIT = 0,
+	RT_EVENT_RECORDED = 1,
+} rtEventStatus_t;
 
 typedef enum {
 	RT_MEMCPY_HOST_TO_HOST = 0,
@@ -296,6 +315,45 @@ typedef struct {
 	uint32_t y;
 	uint32_t z;
 } rtDim3;
+
+typedef struct {
+	uint32_t side;
+	uint32_t devid;
+	uint32_t module_id;
+	uint32_t pg_type;
+	uint32_t mem_type;
+	uint64_t reserve;
+} rtDrvMemProp_t;
+
+typedef struct {
+	uint8_t padding[24];
+	uint16_t totalContextNum;
+	uint16_t readyContextNum;
+	uint8_t padding2[36];
+} rtFftsPlusSqe_t;
+
+typedef struct {
+	const rtFftsPlusSqe_t *fftsPlusSqe;
+	const void *descBuf;
+	size_t descBufLen;
+	uint8_t padding[40];
+} rtFftsPlusTaskInfo_t;
+
+typedef struct {
+	uint8_t dieId;
+	uint8_t missionId;
+	uint16_t timeout;
+	uint16_t instStartId;
+	uint16_t instCnt;
+	uint32_t key;
+	uint32_t argSize;
+	uint64_t args[13];
+} rtCcuTaskInfo_t;
+
+typedef struct {
+	uint32_t taskNum;
+	rtTaskDesc_t *taskDesc;
+} rtMultipleTaskInfo_t;
 
 /* These two are passed by value, so their layout matters although nothing reads them. */
 typedef struct {

@@ -1,0 +1,89 @@
+/* Start and end, devices, contexts and settings. */
+#include <pthread.h>
+
+#include "sim/acl/layer.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t init_count;
+static bool finalized;
+
+aclError sim_aclInit(const char *config)
+{
+	bool repeated;
+
+	(void)config;
+	pthread_mutex_lock(&lock);
+	repeated = init_count++;
+	finalized = false;
+	pthread_mutex_unlock(&lock);
+	return repeated ? ACL_ERROR_REPEAT_INITIALIZE : 0;
+}
+
+aclError sim_aclFinalize(void)
+{
+	bool repeated;
+
+	pthread_mutex_lock(&lock);
+	repeated = finalized;
+	finalized = true;
+	init_count = 0;
+	pthread_mutex_unlock(&lock);
+	return repeated ? ACL_ERROR_REPEAT_FINALIZE : 0;
+}
+
+aclError sim_aclFinalizeReference(uint64_t *left)
+{
+	bool repeated;
+
+	pthread_mutex_lock(&lock);
+	repeated = !init_count;
+	if (init_count)
+		finalized = !--init_count;
+	if (left)
+		*left = init_count;
+	pthread_mutex_unlock(&lock);
+	return repeated ? ACL_ERROR_REPEAT_FINALIZE : 0;
+}
+
+const char *sim_aclrtGetSocName(void)
+{
+	static char name[64];
+	bool known;
+
+	pthread_mutex_lock(&lock);
+	known = *name || !rtGetSocVersion(name, sizeof(name));
+	pthread_mutex_unlock(&lock);
+	return known ? name : NULL;
+}
+
+aclError sim_aclrtGetRunMode(aclrtRunMode *mode)
+{
+	EXPECT(mode);
+	*mode = ACL_HOST;
+	return 0;
+}
+
+PASS(aclrtSetDevice, true, rtSetDevice)
+PASS(aclrtResetDevice, true, rtDeviceReset)
+PASS(aclrtResetDeviceForce, true, rtDeviceResetForce)
+PASS(aclrtGetDevice, a0, rtGetDevice)
+FORWARD(aclrtGetDeviceCount, a0, rtGetDeviceCount((int32_t *)a0))
+PASS(aclrtGetDeviceInfo, a2, rtsDeviceGetInfo)
+PASS(aclrtSynchronizeDevice, true, rtDeviceSynchronize)
+MODEL(aclrtSynchronizeDeviceWithTimeout, WITH_TIMEOUT(a0, rtDeviceSynchronizeWithTimeout(a0)))
+
+FORWARD(aclrtCreateContext, a0, rtCtxCreateEx(a0, 0, a1))
+PASS(aclrtDestroyContext, a0, rtCtxDestroyEx)
+PASS(aclrtSetCurrentContext, a0, rtCtxSetCurrent)
+PASS(aclrtGetCurrentContext, a0, rtCtxGetCurrent)
+PASS(aclrtCtxGetCurrentDefaultStream, a0, rtsCtxGetCurrentDefaultStream)
+PASS(aclrtCtxGetFloatOverflowAddr, true, rtsCtxGetFloatOverflowAddr)
+FORWARD(aclrtGetPrimaryCtxState, !a1 && a2, rtsGetPrimaryCtxState(a0, &(uint32_t){ 0 }, a2))
+
+PASS(aclrtGetHardwareSyncAddr, true, rtsGetHardwareSyncAddr)
+PASS(aclrtSetOpWaitTimeout, true, rtSetOpWaitTimeOut)
+PASS(aclrtSetOpExecuteTimeOut, true, rtSetOpExecuteTimeOut)
+PASS(aclrtSetOpExecuteTimeOutWithMs, true, rtSetOpExecuteTimeOutWithMs)
+PASS(aclrtGetOpExecuteTimeout, a0, rtGetOpExecuteTimeoutV2)
+PASS(aclrtGetLastError, a0 == ACL_RT_THREAD_LEVEL, rtGetLastError)
+PASS(aclrtPeekAtLastError, a0 == ACL_RT_THREAD_LEVEL, rtPeekAtLastError)

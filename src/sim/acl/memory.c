@@ -1,0 +1,111 @@
+#include <string.h>
+
+#include "sim/acl/layer.h"
+
+enum {
+	ALIGNMENT = 32,
+	APPLICATION_MODULE = 33,
+	CMO_FIRST_RT_CODE = 6,
+	BAD_KIND = -1,
+};
+
+/* Every chip adds 32 bytes, but for the 950 and the 350. */
+static size_t padding(aclrtMemMallocPolicy policy)
+{
+	const char *soc = sim_aclrtGetSocName();
+
+	if (policy == ACL_MEM_MALLOC_HUGE1G_ONLY || policy == ACL_MEM_MALLOC_HUGE1G_ONLY_P2P)
+		return 0;
+	return soc && (strstr(soc, "Ascend950") || strstr(soc, "Ascend350")) ? 0 : ALIGNMENT;
+}
+
+static int allocate(__typeof__(rtMalloc) *rt_malloc, void **pointer, size_t size, size_t extra)
+{
+	EXPECT(pointer && size && size < SIZE_MAX - ALIGNMENT - extra);
+	return rt_malloc(pointer, ROUND_UP(size, ALIGNMENT) + extra, RT_MEMORY_DEFAULT,
+			 APPLICATION_MODULE);
+}
+
+static int rt_kind(aclrtMemcpyKind kind)
+{
+	if (kind == ACL_MEMCPY_DEFAULT)
+		return RT_MEMCPY_DEFAULT;
+	if (kind == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE)
+		return RT_MEMCPY_HOST_TO_DEVICE_EX;
+	return kind <= ACL_MEMCPY_DEVICE_TO_DEVICE ? (int)kind : BAD_KIND;
+}
+
+static int check_batch(void **to, const size_t *room, void **from, const size_t *sizes,
+		       size_t count, const aclrtMemcpyBatchAttr *attributes, const size_t *indexes)
+{
+	EXPECT(to && room && from && sizes && count && attributes && indexes);
+	for (size_t at = 0; at < count; at++)
+		EXPECT(sizes[at] <= room[at]);
+	return 0;
+}
+
+static rtDrvMemProp_t *rt_properties(const aclrtPhysicalMemProp *properties, rtDrvMemProp_t *result)
+{
+	*result = (rtDrvMemProp_t){ .side = properties->location.type,
+				    .devid = properties->location.id };
+	return result;
+}
+
+/* These name the parameters of the rows below. Nothing is checked of a call that moves no bytes. */
+#define SIZED(name, size, condition, call) \
+	MODEL(name, !(size) ? 0 : (condition) ? (call) : ACL_ERROR_INVALID_PARAM)
+#define COPY(name, call) SIZED(name, a3, a0 &&a2 &&rt_kind(a4) != BAD_KIND, call)
+#define COPY_2D(name, call)                                                      \
+	SIZED(name, a4 &&a5,                                                     \
+	      a0 &&a2 &&a4 <= MIN_OF(a1, a3) && a6 != ACL_MEMCPY_HOST_TO_HOST && \
+		      a6 <= ACL_MEMCPY_DEFAULT,                                  \
+	      call)
+#define FILL_WORDS(name, call) SIZED(name, a3, a0 && (uintptr_t)a0 % 4 == 0 && a3 <= a1 / 4, call)
+#define BATCH(name, condition, call) \
+	FORWARD(name, (condition) && !check_batch(a0, a1, a2, a3, a4, a5, a6), call)
+#define BATCH_NOW(failed) rtsMemcpyBatch(a0, a2, a3, a4, (rtMemcpyBatchAttr *)a5, a6, a7, failed)
+#define BATCH_LATER(failed, stream) \
+	rtsMemcpyBatchAsync(a0, a1, a2, a3, a4, (rtMemcpyBatchAttr *)a5, a6, a7, failed, stream)
+#define PROPERTIES(properties) rt_properties(properties, &(rtDrvMemProp_t){ 0 })
+
+MODEL(aclrtMalloc, allocate(rtMalloc, a0, a1, padding(a2)))
+MODEL(aclrtMallocAlign32, allocate(rtMalloc, a0, a1, 0))
+MODEL(aclrtMallocCached, allocate(rtMallocCached, a0, a1, padding(a2)))
+FORWARD(aclrtMallocWithCfg, a0 &&a1, rtsMalloc(a0, a1, a2, 0, (rtMallocConfig_t *)a3))
+SAME_MODEL(aclrtMallocForTaskScheduler, aclrtMallocWithCfg)
+FORWARD(aclrtMallocHost, a0 &&a1, rtMallocHost(a0, a1, APPLICATION_MODULE))
+FORWARD(aclrtMallocHostWithCfg, a0 &&a1, rtsMallocHost(a0, a1, (rtMallocConfig_t *)a2))
+PASS(aclrtFree, a0, rtFree)
+PASS(aclrtFreeHost, a0, rtFreeHost)
+PASS(aclrtFreeWithDevSync, a0, rtFreeWithDevSync)
+PASS(aclrtFreeHostWithDevSync, a0, rtFreeHostWithDevSync)
+PASS(aclrtGetMemInfo, a1 &&a2, rtMemGetInfoEx)
+PASS(aclrtMemGetAddressRange, a0, rtMemGetAddressRange)
+FORWARD(aclrtPointerGetAttributes, a0 &&a1, rtsPointerGetAttributes(a0, (rtPtrAttributes_t *)a1))
+
+COPY(aclrtMemcpy, rtMemcpy(a0, a1, a2, a3, rt_kind(a4)))
+COPY(aclrtMemcpyAsync, rtMemcpyAsync(a0, a1, a2, a3, rt_kind(a4), a5))
+COPY(aclrtMemcpyAsyncWithCondition, rtMemcpyAsyncEx(a0, a1, a2, a3, rt_kind(a4), a5, NULL))
+COPY_2D(aclrtMemcpy2d, rtMemcpy2d(a0, a1, a2, a3, a4, a5, rt_kind(a6)))
+COPY_2D(aclrtMemcpy2dAsync, rtMemcpy2dAsync(a0, a1, a2, a3, a4, a5, rt_kind(a6), a7))
+SIZED(aclrtMemcpyAsyncWithOffset, a4, true, rtMemcpyAsyncWithOffset(a0, a1, a2, a3, a4, a5, a6, a7))
+BATCH(aclrtMemcpyBatch, a8, BATCH_NOW(a8))
+BATCH(aclrtMemcpyBatchV2, true, BATCH_NOW(NULL))
+BATCH(aclrtMemcpyBatchAsync, a8, BATCH_LATER(a8, a9))
+BATCH(aclrtMemcpyBatchAsyncV2, true, BATCH_LATER(NULL, a8))
+SIZED(aclrtMemset, a3, a0, rtMemset(a0, a1, a2, a3))
+SIZED(aclrtMemsetAsync, a3, a0, rtMemsetAsync(a0, a1, a2, a3, a4))
+FILL_WORDS(aclrtMemsetD32, rtMemsetD32(a0, a1, a2, a3))
+FILL_WORDS(aclrtMemsetD32Async, rtMemsetD32Async(a0, a1, a2, a3, a4))
+FORWARD(aclrtCmoAsync, a0 &&a1, rtCmoAsync(a0, a1, a2 + CMO_FIRST_RT_CODE, a3))
+
+PASS(aclrtReserveMemAddress, a0 &&a1 &&a4 <= 1, rtReserveMemAddress)
+SAME_MODEL(aclrtReserveMemAddressNoUCMemory, aclrtReserveMemAddress)
+PASS(aclrtReleaseMemAddress, a0, rtReleaseMemAddress)
+FORWARD(aclrtMallocPhysical, a0 &&a1 &&a2 && !a3 && !a2->handleType && !a2->allocationType,
+	rtMallocPhysical(a0, a1, PROPERTIES(a2), a3))
+PASS(aclrtFreePhysical, a0, rtFreePhysical)
+PASS(aclrtMapMem, a0 &&a1 &&a3 && !a4, rtMapMem)
+PASS(aclrtUnmapMem, a0, rtUnmapMem)
+FORWARD(aclrtMemGetAllocationGranularity, a0 &&a2,
+	rtMemGetAllocationGranularity(PROPERTIES(a0), a1, a2))

@@ -1,0 +1,26 @@
+/*
+ * The inside of a device process. It is a copy of a threaded program, taken without that program's
+ * fork handlers, so it never allocates, locks or prints.
+ */
+#ifndef NPUINJECT_SIM_DEVICE_CORE_H
+#define NPUINJECT_SIM_DEVICE_CORE_H
+
+#include <stdnoreturn.h>
+
+#include "sim/device/mailbox.h"
+
+/* Lets go of the host's files and memory, except the given stack, and ties its life to the host's.
+ */
+void isolate(pid_t host, struct range stack, const struct mailbox *mailbox);
+
+/* Runs the kernels that arrive in the mailbox. */
+noreturn void core_main(struct mailbox *mailbox);
+
+/* For the services that kernels call. */
+noreturn void core_fail(enum fault fault, uint64_t address);
+void core_access(const void *address, uint32_t bytes, bool write);
+
+void services_begin_kernel(void);
+void services_begin_block(uint32_t wave);
+
+#endif

@@ -1,0 +1,99 @@
+#include "sim/device/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "sim/device/core.h"
+#include "sim/settings.h"
+
+static __thread struct mailbox *mailbox;
+static __thread pid_t process;
+
+/* With the thread's own storage, which lies at the top of it. */
+static struct range own_stack(void)
+{
+	pthread_attr_t attributes;
+	void *start;
+	size_t size;
+
+	if (pthread_getattr_np(pthread_self(), &attributes))
+		return (struct range){ 0, UINT64_MAX };
+	pthread_attr_getstack(&attributes, &start, &size);
+	pthread_attr_destroy(&attributes);
+	return (struct range){ (uintptr_t)start, (uintptr_t)start + size };
+}
+
+/*
+ * A bare clone runs nobody's fork handlers and needs no program to execute. A child that has no
+ * exit signal is also hidden from wait(). qemu-user knows no such child, and gets an ordinary one.
+ */
+static pid_t bare_fork(void)
+{
+	long child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+
+	if (child < 0 && errno == EINVAL)
+		child = syscall(SYS_clone, (long)SIGCHLD, 0L, 0L, 0L, 0L);
+	return (pid_t)child;
+}
+
+static bool spawn(void)
+{
+	struct range stack = own_stack();
+	pid_t host = getpid(), child;
+
+	if (!mailbox) {
+		void *shared = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE,
+				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+		if (shared == MAP_FAILED)
+			return false;
+		mailbox = shared;
+	}
+	mailbox->turn = TURN_HOST;
+	child = bare_fork();
+	if (!child) {
+		struct mailbox *inherited = mailbox;
+
+		isolate(host, stack, inherited);
+		core_main(inherited);
+	}
+	process = MAX_OF(child, 0);
+	return process;
+}
+
+struct mailbox *process_start(const struct job *job)
+{
+	if (!process && !spawn()) {
+		say("cannot start a device process: %s", strerror(errno));
+		return NULL;
+	}
+	mailbox->job = *job;
+	mailbox->outcome = (struct outcome){ 0 };
+	mailbox->access_count = 0;
+	mailbox_pass(mailbox, TURN_CORE);
+	return mailbox;
+}
+
+enum turn process_wait(void)
+{
+	mailbox_doze(mailbox, TURN_CORE, &(struct timespec){ .tv_nsec = 10000000 });
+	if (mailbox->turn == TURN_CORE && waitpid(process, NULL, WNOHANG | __WALL)) {
+		process = 0;
+		mailbox->outcome.fault = FAULT_LOST;
+		mailbox->turn = TURN_HOST;
+	}
+	return mailbox->turn;
+}
+
+void process_kill(void)
+{
+	if (!process)
+		return;
+	kill(process, SIGKILL);
+	waitpid(process, NULL, __WALL);
+	process = 0;
+}

@@ -1,0 +1,235 @@
+#include "sim/rt/allocation.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+	ALIGNMENT = 32,
+	HUGE_PAGE = 2 << 20,
+	SMALL_PAGE = 4096,
+	GARBAGE_BYTES = 4096,
+};
+
+#define GARBAGE UINT32_C(0xa5a5a5a5)
+
+static struct range_set blocks;
+
+struct block *block_at(uint64_t address)
+{
+	return (struct block *)range_set_find(&blocks, address, address + 1);
+}
+
+int device_frames_take(struct device *device, uint64_t bytes, uint64_t *frames)
+{
+	REQUIRE_MEMORY(bytes <= settings.memory_bytes - device->memory_used);
+	*frames = frames_take(bytes);
+	REQUIRE_MEMORY(*frames != NO_RANGE);
+	device->memory_used += bytes;
+	return 0;
+}
+
+void device_frames_give(struct device *device, uint64_t bytes, uint64_t frames)
+{
+	device->memory_used -= bytes;
+	frames_give(frames, bytes);
+}
+
+static void release(const struct block *block)
+{
+	uint64_t start = block->range.start, bytes = block->range.end - start;
+
+	if (block->kind == BLOCK_PINNED) {
+		munmap((void *)start, bytes);
+		return;
+	}
+	memory_unmap(start, bytes);
+	l2_invalidate(&block->device->l2,
+		      (struct range){ start, start + ROUND_UP(bytes, DEVICE_PAGE) });
+	if (block->kind == BLOCK_MAPPING) {
+		physical_drop(block->physical);
+		return;
+	}
+	addresses_give(start, bytes);
+	if (block->kind == BLOCK_DEVICE)
+		device_frames_give(block->device, bytes, block->frames);
+	else
+		frames_give(block->frames, bytes);
+}
+
+int block_add(struct block block)
+{
+	struct block *kept = malloc(sizeof(*kept));
+
+	if (kept)
+		*kept = block;
+	if (!kept || !range_set_add(&blocks, &kept->range)) {
+		free(kept);
+		release(&block);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
+	if (block.device)
+		LIST_INSERT_HEAD(&block.device->blocks, kept, link);
+	return 0;
+}
+
+void block_free(struct block *block)
+{
+	range_set_remove(&blocks, &block->range);
+	if (block->device)
+		LIST_REMOVE(block, link);
+	release(block);
+	free(block);
+}
+
+static int allocate(struct device *device, enum block_kind kind, uint64_t bytes, uint64_t *address)
+{
+	uint64_t start = addresses_take(kind == BLOCK_DEVICE ? ZONE_PROGRAM : ZONE_RUNTIME, bytes);
+	struct block block = { { start, start + bytes }, kind, device, .frames = NO_RANGE };
+
+	REQUIRE_MEMORY(start != NO_RANGE);
+	if (kind == BLOCK_DEVICE)
+		device_frames_take(device, bytes, &block.frames);
+	else
+		block.frames = frames_take(bytes);
+	if (block.frames == NO_RANGE) {
+		addresses_give(start, bytes);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
+	memory_map(start, bytes, block.frames, device->id);
+	TRY(block_add(block));
+	*address = start;
+	return 0;
+}
+
+int runtime_block_new(struct device *device, uint64_t bytes, uint64_t *address)
+{
+	return allocate(device, BLOCK_RUNTIME, bytes, address);
+}
+
+void runtime_block_free(uint64_t address)
+{
+	struct block *block = block_at(address);
+
+	if (block)
+		block_free(block);
+}
+
+void free_device_blocks(struct device *device)
+{
+	for (struct block *block = LIST_FIRST(&device->blocks), *next; block; block = next) {
+		next = LIST_NEXT(block, link);
+		block_free(block);
+	}
+}
+
+/* Real memory is not cleared. Garbage at the start shows that, and the rest can stay sparse. */
+static int malloc_device(void **pointer, uint64_t bytes)
+{
+	struct device *device;
+	uint64_t address;
+
+	REQUIRE(pointer && bytes);
+	TRY(current_device(&device));
+	REQUIRE_MEMORY(bytes <= settings.memory_bytes);
+	TRY(allocate(device, BLOCK_DEVICE, ROUND_UP(bytes, ALIGNMENT), &address));
+	memory_fill(address, GARBAGE, MIN_OF(bytes, GARBAGE_BYTES));
+	*pointer = (void *)address;
+	return 0;
+}
+
+static int malloc_host(void **pointer, uint64_t bytes)
+{
+	struct device *device;
+	char *start;
+
+	REQUIRE(pointer && bytes);
+	TRY(current_device(&device));
+	start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	REQUIRE_MEMORY(start != MAP_FAILED);
+	memset(start, (uint8_t)GARBAGE, MIN_OF(bytes, GARBAGE_BYTES));
+	TRY(block_add((struct block){ .range = { (uintptr_t)start, (uintptr_t)start + bytes },
+				      .kind = BLOCK_PINNED }));
+	*pointer = start;
+	return 0;
+}
+
+/* At once, whatever is pending on the streams. */
+static int free_at(const void *pointer, enum block_kind kind)
+{
+	struct block *block = block_at((uintptr_t)pointer);
+	struct context *context;
+
+	REQUIRE(pointer);
+	TRY(current_context(&context));
+	REQUIRE(block && block->kind == kind && block->range.start == (uintptr_t)pointer);
+	block_free(block);
+	return 0;
+}
+
+static int synchronize_and_free(const void *pointer, enum block_kind kind)
+{
+	REQUIRE(pointer);
+	TRY(sim_rtDeviceSynchronize());
+	return free_at(pointer, kind);
+}
+
+rtError_t sim_rtMemGetInfo(size_t *available, size_t *total)
+{
+	struct device *device;
+
+	REQUIRE(available && total);
+	TRY(current_device(&device));
+	*total = settings.memory_bytes;
+	*available = settings.memory_bytes - device->memory_used;
+	return 0;
+}
+
+rtError_t sim_rtMemGetAddressRange(void *pointer, void **base, size_t *bytes)
+{
+	const struct block *block = block_at((uintptr_t)pointer);
+
+	REQUIRE(block && (base || bytes));
+	if (base)
+		*base = (void *)block->range.start;
+	if (bytes)
+		*bytes = block->range.end - block->range.start;
+	return 0;
+}
+
+rtError_t sim_rtsPointerGetAttributes(const void *pointer, rtPtrAttributes_t *result)
+{
+	aclrtPtrAttributes *attributes = (aclrtPtrAttributes *)result;
+	const struct block *block = block_at((uintptr_t)pointer);
+
+	REQUIRE(pointer && attributes);
+	*attributes = (aclrtPtrAttributes){ .location.type = ACL_MEM_LOCATION_TYPE_UNREGISTERED };
+	if (!block)
+		return 0;
+	attributes->pageSize =
+		block->range.end - block->range.start < HUGE_PAGE ? SMALL_PAGE : HUGE_PAGE;
+	attributes->location.type =
+		block->device ? ACL_MEM_LOCATION_TYPE_DEVICE : ACL_MEM_LOCATION_TYPE_HOST;
+	attributes->location.id = block->device ? (uint32_t)block->device->id : 0;
+	return 0;
+}
+
+MODEL(rtMalloc, malloc_device(a0, a1))
+MODEL(rtMallocCached, malloc_device(a0, a1))
+MODEL(rtMemAlloc, malloc_device(a0, a1))
+MODEL(rtsMalloc, malloc_device(a0, a1))
+MODEL(rtDvppMalloc, malloc_device(a0, a1))
+MODEL(rtDvppMallocWithFlag, malloc_device(a0, a1))
+MODEL(rtMallocHost, malloc_host(a0, a1))
+MODEL(rtsMallocHost, malloc_host(a0, a1))
+MODEL(rtFree, free_at(a0, BLOCK_DEVICE))
+SAME_MODEL(rtsFree, rtFree)
+SAME_MODEL(rtDvppFree, rtFree)
+MODEL(rtFreeHost, free_at(a0, BLOCK_PINNED))
+SAME_MODEL(rtsFreeHost, rtFreeHost)
+MODEL(rtFreeWithDevSync, synchronize_and_free(a0, BLOCK_DEVICE))
+MODEL(rtFreeHostWithDevSync, synchronize_and_free(a0, BLOCK_PINNED))
+MODEL(rtUnmapMem, free_at(a0, BLOCK_MAPPING))
+SAME_MODEL(rtsMemUnmap, rtUnmapMem)
+MODEL(rtMemGetInfoEx, sim_rtMemGetInfo(a1, a2))
+MODEL(rtsMemGetInfo, sim_rtMemGetInfo(a1, a2))

@@ -1,0 +1,382 @@
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "sim/rt/info.h"
+#include "sim/rt/stream.h"
+
+enum {
+	DEFAULT_FLAGS = RT_EVENT_DDSYNC | ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS,
+	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC,
+	SOLITARY = ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC,
+	TIMELINE_SLOTS = 512,
+};
+
+/* One record of an event. Waits hold on to it, so recording the event again does not move them. */
+struct mark {
+	unsigned references;
+	struct stream *stream; /* from the record until the host has noticed it */
+	SLIST_ENTRY(mark) link;
+	bool recorded, passed, noticed;
+	uint64_t ns;
+};
+
+struct event {
+	struct context *context; /* null once that is gone */
+	LIST_ENTRY(event) link;
+	uint32_t flags;
+	bool ex;
+	struct mark *mark;
+};
+
+struct event_task {
+	struct task task;
+	struct mark *mark;
+	bool takes_slot;
+};
+
+static LIST_HEAD(, event) events;
+
+static struct mark *hold(struct mark *mark)
+{
+	if (mark)
+		mark->references++;
+	return mark;
+}
+
+static void drop(struct mark *mark)
+{
+	if (mark && !--mark->references)
+		free(mark);
+}
+
+static void set_mark(struct event *event, struct mark *mark)
+{
+	hold(mark);
+	drop(event->mark);
+	event->mark = mark;
+}
+
+void notice_events(struct stream *stream)
+{
+	for (struct mark *mark; (mark = SLIST_FIRST(&stream->passed));) {
+		SLIST_REMOVE_HEAD(&stream->passed, link);
+		mark->noticed = true;
+		mark->stream = NULL;
+		advance(&virtual_clock.seen_ns, mark->ns);
+		drop(mark);
+	}
+	stream->passed_count = 0;
+}
+
+/* A record that was dropped from its stream still completes, with a timestamp of 0. */
+static void release_record(struct task *task)
+{
+	struct event_task *record = (struct event_task *)task;
+	struct mark *mark = record->mark;
+	struct stream *stream = task->stream;
+
+	if (!stream) {
+		drop(mark);
+		return;
+	}
+	stream->timeline_slots -= record->takes_slot;
+	mark->passed = true;
+	mark->ns = task->ran ? task->end_ns : 0;
+	if (stream->passed_count++ == queue_slots())
+		notice_events(stream);
+	SLIST_INSERT_HEAD(&stream->passed, mark, link);
+	announce_progress();
+}
+
+static bool mark_is_passed(struct task *task)
+{
+	const struct mark *mark = ((struct event_task *)task)->mark;
+
+	return mark->passed;
+}
+
+static int run_wait(struct task *task)
+{
+	advance(&task->end_ns, ((struct event_task *)task)->mark->ns);
+	return 0;
+}
+
+static void release_wait(struct task *task)
+{
+	drop(((struct event_task *)task)->mark);
+}
+
+static const struct task_type record_type = { .name = "event_record", .release = release_record };
+static const struct task_type reset_type = { .name = "event_reset" };
+static const struct task_type wait_type = {
+	.name = "event_wait",
+	.ready = mark_is_passed,
+	.run = run_wait,
+	.release = release_wait,
+};
+
+/* This kind is a bit in the hardware, which a wait may precede and only a reset clears. */
+static bool owns_id(const struct event *event)
+{
+	return !event->ex && (event->flags & ACL_EVENT_SYNC);
+}
+
+static int create(rtEvent_t *handle, uint64_t flags, bool ex)
+{
+	struct event wanted = { .flags = (uint32_t)flags, .ex = ex }, *event;
+
+	REQUIRE(handle && flags && flags < 2 * ACL_EVENT_IPC);
+	if (flags & SOLITARY) {
+		REQUIRE(!(flags & (flags - 1)));
+		say_once("device-only, external and IPC events are not modelled");
+		return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+	}
+	TRY(current_context(&wanted.context));
+	REQUIRE_OR(!owns_id(&wanted) ||
+			   wanted.context->device->event_ids < settings.chip.series->events,
+		   ACL_ERROR_RT_NO_EVENT_RESOURCE);
+	event = handle_new(HANDLE_EVENT, sizeof(*event));
+	REQUIRE_MEMORY(event);
+	*event = wanted;
+	event->context->device->event_ids += owns_id(event);
+	LIST_INSERT_HEAD(&events, event, link);
+	*handle = event;
+	return 0;
+}
+
+static void orphan(struct event *event)
+{
+	if (event->context)
+		event->context->device->event_ids -= owns_id(event);
+	event->context = NULL;
+}
+
+void orphan_events(const struct context *context)
+{
+	for (struct event *event = LIST_FIRST(&events); event; event = LIST_NEXT(event, link))
+		if (event->context == context)
+			orphan(event);
+}
+
+static int check(const struct event *event)
+{
+	TRY(handle_check(HANDLE_EVENT, event));
+	if (event->context)
+		return 0;
+	say_once("an event was used after its context ended, which crashes the real runtime");
+	return ACL_ERROR_RT_INVALID_HANDLE;
+}
+
+rtError_t sim_rtEventDestroy(rtEvent_t handle)
+{
+	struct event *event = handle;
+	int result = check(event);
+
+	if (handle_check(HANDLE_EVENT, event))
+		return result;
+	orphan(event);
+	set_mark(event, NULL);
+	LIST_REMOVE(event, link);
+	handle_free(HANDLE_EVENT, event);
+	return result;
+}
+
+static bool takes_timeline_slot(const struct event *event)
+{
+	return chip_has(HAS_TIMELINE_SLOTS) && (event->flags & ACL_EVENT_TIME_LINE);
+}
+
+rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
+{
+	struct event *event = handle;
+	struct event_task *record;
+	struct stream *stream;
+	struct mark *mark;
+	int result;
+
+	TRY(check(event));
+	TRY(own_stream(stream_handle, &stream));
+	REQUIRE_OR(!event->ex || !stream->model, quietly_unsupported());
+	REQUIRE(event->context->device == stream->context->device);
+	while (takes_timeline_slot(event) && stream->timeline_slots == TIMELINE_SLOTS)
+		await_progress(NEVER);
+
+	record = task_new(&record_type, sizeof(*record));
+	REQUIRE_MEMORY(record);
+	mark = event->mark && !event->mark->recorded ? event->mark : calloc(1, sizeof(*mark));
+	if (!mark) {
+		free(record);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
+	record->mark = hold(hold(mark));
+	record->takes_slot = takes_timeline_slot(event);
+	result = stream_submit(stream, &record->task);
+	if (!result) {
+		stream->timeline_slots += record->takes_slot;
+		mark->recorded = true;
+		mark->stream = stream;
+		set_mark(event, mark);
+	}
+	drop(mark);
+	return result;
+}
+
+rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t handle,
+					   uint32_t timeout_s)
+{
+	struct event *event = handle;
+	struct event_task *wait;
+	struct stream *stream;
+
+	TRY(check(event));
+	REQUIRE_OR(event->flags & WAITABLE, quietly_unsupported());
+	TRY(own_stream(stream_handle, &stream));
+	REQUIRE_OR(owns_id(event) || !stream->model, quietly_unsupported());
+	if (!event->mark && !owns_id(event))
+		return 0;
+	if (!event->mark)
+		set_mark(event, calloc(1, sizeof(*event->mark)));
+	REQUIRE_MEMORY(event->mark);
+	wait = task_new(&wait_type, sizeof(*wait));
+	REQUIRE_MEMORY(wait);
+	wait->mark = hold(event->mark);
+	wait->task.timeout_ns = timeout_s ? timeout_s * NS_PER_SECOND : wait_timeout_ns();
+	return stream_submit(stream, &wait->task);
+}
+
+static bool was_recorded(const struct event *event)
+{
+	return event->mark && event->mark->recorded;
+}
+
+rtError_t sim_rtEventReset(rtEvent_t handle, rtStream_t stream_handle)
+{
+	struct event *event = handle;
+	struct stream *stream;
+
+	TRY(check(event));
+	REQUIRE_OR((event->flags & WAITABLE) && !event->ex, quietly_unsupported());
+	TRY(own_stream(stream_handle, &stream));
+	if (!owns_id(event))
+		return 0;
+	TRY(stream_submit(stream, task_new(&reset_type, sizeof(struct task))));
+	if (was_recorded(event))
+		set_mark(event, NULL);
+	return 0;
+}
+
+/* A query answers from what the host knew before, and only then looks at the stream. */
+rtError_t sim_rtEventQueryStatus(rtEvent_t handle, rtEventStatus_t *status)
+{
+	struct event *event = handle;
+	bool complete;
+
+	TRY(check(event));
+	REQUIRE(status);
+	TRY(event->context->failure);
+	complete = was_recorded(event) ? event->mark->noticed : event->ex;
+	if (!complete && was_recorded(event) && event->mark->passed)
+		notice_events(event->mark->stream);
+	*status = complete ? RT_EVENT_RECORDED : RT_EVENT_INIT;
+	return 0;
+}
+
+rtError_t sim_rtEventQuery(rtEvent_t handle)
+{
+	struct event *event = handle;
+	rtEventStatus_t status;
+
+	TRY(check(event));
+	REQUIRE_OR(!event->ex, quietly_unsupported());
+	REQUIRE_OR(was_recorded(event), ACL_ERROR_RT_INTERNAL_ERROR);
+	TRY(sim_rtEventQueryStatus(event, &status));
+	return status == RT_EVENT_RECORDED ? 0 : quietly(ACL_ERROR_RT_EVENT_NOT_COMPLETE);
+}
+
+rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms)
+{
+	struct event *event = handle;
+	const struct context *context;
+	struct mark *mark;
+	uint64_t deadline;
+	bool passed;
+
+	TRY(deadline_after(timeout_ms, &deadline));
+	TRY(check(event));
+	if (!was_recorded(event))
+		return 0;
+	context = event->context;
+	mark = hold(event->mark);
+	while (!mark->passed && await_progress(deadline))
+		continue;
+	passed = mark->passed;
+	if (passed && mark->stream)
+		notice_events(mark->stream);
+	advance(&virtual_clock.host_ns, mark->ns);
+	drop(mark);
+	return passed ? context->failure : ACL_ERROR_RT_EVENT_SYNC_TIMEOUT;
+}
+
+static int timestamp(const struct event *event, uint64_t *ns)
+{
+	REQUIRE_OR(was_recorded(event), ACL_ERROR_RT_INTERNAL_ERROR);
+	REQUIRE_OR(event->mark->noticed && (event->flags & ACL_EVENT_TIME_LINE),
+		   ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
+	*ns = event->mark->ns;
+	return 0;
+}
+
+rtError_t sim_rtEventElapsedTime(float *ms, rtEvent_t start, rtEvent_t end)
+{
+	uint64_t start_ns = 0, end_ns = 0;
+	int start_error, end_error;
+
+	REQUIRE(ms);
+	TRY(check(start));
+	TRY(check(end));
+	REQUIRE_OR(was_recorded(start) && was_recorded(end), ACL_ERROR_RT_INTERNAL_ERROR);
+	start_error = timestamp(start, &start_ns);
+	end_error = timestamp(end, &end_ns);
+	if (chip_has(HAS_UNCHECKED_ELAPSED_TIME)) {
+		*ms = (float)((double)(end_ns - start_ns) / NS_PER_MS);
+		return 0;
+	}
+	TRY(start_error ? start_error : end_error);
+	*ms = (float)((double)(int64_t)(end_ns - start_ns) / NS_PER_MS);
+	return 0;
+}
+
+rtError_t sim_rtEventGetTimeStamp(uint64_t *us, rtEvent_t handle)
+{
+	uint64_t ns;
+
+	REQUIRE(us);
+	TRY(check(handle));
+	TRY(timestamp(handle, &ns));
+	*us = ns / 1000;
+	return 0;
+}
+
+/* The other flag is for graph capture. */
+#define WITHOUT_FLAG(flag, call)                       \
+	((flag) > 1 ? ACL_ERROR_RT_PARAM_INVALID       \
+	 : (flag)   ? ACL_ERROR_RT_STREAM_NOT_CAPTURED \
+		    : (call))
+
+MODEL(rtEventCreate, create(a0, DEFAULT_FLAGS, false))
+MODEL(rtEventCreateWithFlag, create(a0, a1, false))
+MODEL(rtEventCreateExWithFlag, create(a0, a1, true))
+MODEL(rtsEventCreate, create(a0, a1 ? a1 : DEFAULT_FLAGS, false))
+MODEL(rtsEventCreateEx, create(a0, a1, true))
+SAME_MODEL(rtsEventDestroy, rtEventDestroy)
+SAME_MODEL(rtsEventRecord, rtEventRecord)
+MODEL(rtEventRecordWithFlag, WITHOUT_FLAG(a2, sim_rtEventRecord(a0, a1)))
+MODEL(rtStreamWaitEvent, sim_rtStreamWaitEventWithTimeout(a0, a1, 0))
+MODEL(rtStreamWaitEventWithFlag, WITHOUT_FLAG(a3, sim_rtStreamWaitEventWithTimeout(a0, a1, a2)))
+SAME_MODEL(rtsEventWait, rtStreamWaitEventWithTimeout)
+SAME_MODEL(rtsEventReset, rtEventReset)
+MODEL(rtsEventQueryStatus, sim_rtEventQueryStatus(a0, (rtEventStatus_t *)a1))
+MODEL(rtEventSynchronize, sim_rtEventSynchronizeWithTimeout(a0, -1))
+SAME_MODEL(rtsEventSynchronize, rtEventSynchronizeWithTimeout)
+SAME_MODEL(rtsEventElapsedTime, rtEventElapsedTime)
+SAME_MODEL(rtsEventGetTimeStamp, rtEventGetTimeStamp)

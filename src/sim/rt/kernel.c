@@ -1,0 +1,156 @@
+/* A kernel's turn on the device. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "sim/device/process.h"
+#include "sim/rt/allocation.h"
+#include "sim/rt/launch.h"
+
+enum {
+	DISPATCH_NS = 1500,
+	/* On the wall clock. Until then the device's other streams wait, so that runs repeat. */
+	PATIENCE_MS = 200,
+};
+
+static const char *const fault_texts[] = {
+	[FAULT_ADDRESS] = "touched memory that is not this device's",
+	[FAULT_ALIGNMENT] = "made an unaligned access",
+	[FAULT_DMA] = "asked for a DMA of a bad size or offset",
+	[FAULT_INSTRUCTION] = "ran a bad instruction",
+	[FAULT_LOST] = "lost its device process",
+};
+
+static int fail(const struct kernel_task *kernel, struct outcome outcome)
+{
+	say("kernel %s, block %u, %s (%#" PRIx64 ")", kernel->name, outcome.block,
+	    fault_texts[outcome.fault], outcome.address);
+	return kernel->vector ? ACL_ERROR_RT_VECTOR_CORE_EXCEPTION : ACL_ERROR_RT_AICORE_EXCEPTION;
+}
+
+static void count_accesses(struct kernel_task *kernel, struct mailbox *mailbox)
+{
+	struct l2 *l2 = &kernel->task.stream->context->device->l2;
+
+	for (uint32_t at = 0; at < MIN_OF(mailbox->access_count, MAX_ACCESSES); at++)
+		l2_access(l2, mailbox->accesses[at].range, mailbox->accesses[at].write,
+			  &kernel->traffic);
+	mailbox->access_count = 0;
+}
+
+/* False when the kernel had to be stopped. */
+static bool attend(struct kernel_task *kernel, struct mailbox *mailbox)
+{
+	uint64_t began = clock_ns(CLOCK_MONOTONIC);
+
+	for (;;) {
+		uint64_t spent;
+		enum turn turn;
+
+		runtime_unlock();
+		turn = process_wait();
+		runtime_lock();
+		if (turn != TURN_CORE)
+			count_accesses(kernel, mailbox);
+		if (turn == TURN_HOST)
+			return true;
+		if (turn == TURN_DRAIN)
+			mailbox_pass(mailbox, TURN_CORE);
+
+		spent = clock_ns(CLOCK_MONOTONIC) - began;
+		if (stream_is_doomed(kernel->task.stream) ||
+		    (kernel->limit_ns && spent > kernel->limit_ns))
+			return false;
+		if (spent > PATIENCE_MS * NS_PER_MS)
+			engine_step_aside(&kernel->task);
+	}
+}
+
+static int execute(struct kernel_task *kernel, uint64_t *ns)
+{
+	struct job job = {
+		.halves = { { kernel->entries[0], kernel->cores[0] },
+			    { kernel->entries[1], kernel->cores[1] } },
+		.device = kernel->task.stream->context->device->id,
+		.blocks = kernel->blocks,
+		.tick_ns = settings.chip.series->tick_ns,
+		.start_ns = kernel->task.start_ns + DISPATCH_NS,
+	};
+	struct mailbox *mailbox;
+
+	memcpy(job.parameters, kernel->args, MIN_OF(kernel->args_size, sizeof(job.parameters)));
+	mailbox = process_start(&job);
+	if (!mailbox)
+		return fail(kernel, (struct outcome){ .fault = FAULT_LOST });
+	if (!attend(kernel, mailbox)) {
+		process_kill();
+		if (stream_is_doomed(kernel->task.stream))
+			return ACL_ERROR_RT_STREAM_ABORT;
+		*ns += kernel->limit_ns;
+		return kernel->vector ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT
+				      : ACL_ERROR_RT_AICORE_TIMEOUT;
+	}
+	*ns += mailbox->outcome.work_ns + traffic_ns(&kernel->traffic);
+	return mailbox->outcome.fault ? fail(kernel, mailbox->outcome) : 0;
+}
+
+/* Bell-shaped, and the same for the same seed and the same place on the same stream. */
+static uint64_t add_noise(const struct task *task, uint64_t ns)
+{
+	uint64_t state = hash_term(settings.seed, 0) +
+			 hash_term(task->stream->context->device->id, 1) +
+			 hash_term(task->stream->id, 2) + hash_term(task->id, 3);
+	double deviations = -6;
+
+	if (!settings.noise_percent)
+		return ns;
+	for (size_t at = 0; at < 12; at++)
+		deviations += (double)hash_term(state, at) / 0x1p64;
+	return (uint64_t)MAX_OF(0, (double)ns *
+					   (1 + deviations * (double)settings.noise_percent / 100));
+}
+
+static int run(struct task *task)
+{
+	struct kernel_task *kernel = (struct kernel_task *)task;
+	uint64_t ns = DISPATCH_NS;
+	int result = 0;
+
+	if (kernel->args_address &&
+	    !memory_read(kernel->args, kernel->args_address, kernel->args_size)) {
+		kernel->args_size = 0;
+		if (kernel->entries[0])
+			result = fail(kernel, (struct outcome){ FAULT_ADDRESS,
+								.address = kernel->args_address });
+	}
+	if (kernel->entries[0] && !result)
+		result = execute(kernel, &ns);
+	task->end_ns += add_noise(task, ns);
+	return result;
+}
+
+static void describe(const struct task *task, FILE *line)
+{
+	const struct kernel_task *kernel = (const struct kernel_task *)task;
+
+	log_text(line, "kernel", kernel->name);
+	fprintf(line,
+		",\"tiling_key\":%" PRIu64
+		",\"blocks\":%u,\"executed\":%s,\"l2_hit_bytes\":%" PRIu64
+		",\"l2_miss_bytes\":%" PRIu64 ",\"args\":\"",
+		kernel->tiling_key, kernel->blocks, kernel->entries[0] ? "true" : "false",
+		kernel->traffic.hit_bytes, kernel->traffic.miss_bytes);
+	for (uint32_t at = 0; at < kernel->args_size; at++)
+		fprintf(line, "%02x", kernel->args[at]);
+	fputc('"', line);
+	describe_exception_info(&kernel->exception_info, line);
+}
+
+static void release(struct task *task)
+{
+	runtime_block_free(((struct kernel_task *)task)->args_copy);
+}
+
+const struct task_type kernel_type = { "kernel", NULL, run, describe, release };
+const struct task_type fusion_type = { "fusion", NULL, run, describe, release };

@@ -1,0 +1,132 @@
+/* Streams, the tasks on them, and the virtual clock. */
+#ifndef NPUINJECT_SIM_RT_STREAM_H
+#define NPUINJECT_SIM_RT_STREAM_H
+
+#include <stdio.h>
+
+#include "sim/rt/runtime.h"
+
+struct task;
+
+/* A kind of task embeds struct task as its first member. Every function may be null. */
+struct task_type {
+	const char *name; /* in the log */
+	/* Asked, as often as the engine likes, while the task is first on its stream. */
+	bool (*ready)(struct task *task);
+	/* Does the work and returns its result. end_ns starts at start_ns, and is moved on here. */
+	int (*run)(struct task *task);
+	/* Adds `,"key":value` pairs to the task's line in the log. */
+	void (*describe)(const struct task *task, FILE *line);
+	/* Called once at the very end, whether the task ran, was dropped or was never queued. */
+	void (*release)(struct task *task);
+};
+
+struct task {
+	const struct task_type *type;
+	STAILQ_ENTRY(task) link;
+	struct stream *stream;
+	uint64_t sequence; /* of submission, in the whole process */
+	uint32_t id;
+	int tid;
+
+	uint64_t submitted_ns, start_ns, end_ns;
+	uint64_t timeout_ns; /* on the wall clock, for becoming ready; 0 for none */
+	uint64_t deadline;
+	bool awaited; /* a call sleeps until this task ends */
+	bool ran;
+	int result;
+};
+
+struct stream {
+	struct context *context;
+	TAILQ_ENTRY(stream) link;
+	int32_t id;
+	uint32_t flags;
+	uint32_t priority;
+	uint64_t failure_mode;
+	struct model *model;
+	uint64_t subscriber; /* the thread that runs its callbacks */
+	bool has_host_functions;
+
+	STAILQ_HEAD(, task) queue;
+	struct task *newest;
+	STAILQ_HEAD(, task) held; /* for a model to execute */
+	uint64_t held_count;
+	uint64_t submitted, finished;
+	bool running, aborting, closing;
+	unsigned sleepers;
+	int error; /* until a synchronize takes it */
+
+	/* Events that the device has passed, and that the host has yet to notice. */
+	SLIST_HEAD(, mark) passed;
+	unsigned passed_count;
+	unsigned timeline_slots;
+
+	uint64_t now_ns;
+	uint64_t end_ns[]; /* of the latest tasks, one for each slot of the queue */
+};
+
+struct virtual_clock {
+	uint64_t host_ns;   /* moved only by launch costs and by waits */
+	uint64_t seen_ns;   /* the latest moment that the host has learnt of without waiting */
+	uint64_t copied_ns; /* when the host last wrote to device memory */
+};
+
+extern struct virtual_clock virtual_clock;
+
+static inline void advance(uint64_t *clock, uint64_t ns)
+{
+	*clock = MAX_OF(*clock, ns);
+}
+
+/* stream.c */
+int stream_create(struct context *context, uint32_t flags, struct stream **stream);
+void stream_destroy(struct stream *stream, bool force);
+void await_stream_list(const struct context *context);
+
+/* A stream of the current context; null is its default stream. */
+int own_stream(rtStream_t handle, struct stream **stream);
+
+/* queue.c */
+void *task_new(const struct task_type *type, size_t size);
+void task_free(struct task *task);
+
+/* Takes the task, which may be null for want of memory, and frees it on failure. */
+int stream_submit(struct stream *stream, struct task *task);
+
+/* Waits for the tasks submitted so far. False at the deadline. */
+bool stream_drain(struct stream *stream, uint64_t deadline);
+int stream_synchronize(struct stream *stream, uint64_t deadline);
+void stream_abort(struct stream *stream);
+void stream_drop_held(struct stream *stream);
+void stream_finish(struct task *task);
+
+static inline bool stream_is_doomed(const struct stream *stream)
+{
+	return stream->aborting || stream->context->failure;
+}
+
+static inline uint32_t queue_slots(void)
+{
+	return settings.chip.series->queue_depth - 1;
+}
+
+/* engine.c */
+/* After anything that may have made a task ready. */
+void engine_kick(void);
+
+/* For a task that takes long: lets the device's other streams go on meanwhile. */
+void engine_step_aside(struct task *task);
+
+/* event.c */
+void notice_events(struct stream *stream);
+
+/* When a context goes: its events can then only be destroyed. */
+void orphan_events(const struct context *context);
+
+/* log.c */
+int log_open(void);
+void log_task(const struct task *task);
+void log_text(FILE *line, const char *key, const char *text);
+
+#endif
