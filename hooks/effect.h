@@ -8,8 +8,29 @@
 #include "base/peek.h"
 #include "core/operation.h"
 
-#define EFFECT ALWAYS_INLINE struct operation
-#define OPERATION(kind_, ...) ((struct operation){ .kind = OP_##kind_, __VA_ARGS__ })
+/* What the call stored through a pointer. */
+#define OUT(pointer) (ok ? *(pointer) : NULL)
+
+/* Only the fields in use are written: clearing or copying the whole would cost more than the rest.
+ */
+#define OPERATION(kind) of_kind(operation, OP_##kind)
+#define OPERATION_WITH(kind, field, value) (operation->field = (value), OPERATION(kind))
+
+#define plain() OPERATION(PLAIN)
+
+ALWAYS_INLINE struct operation *of_kind(struct operation *operation, enum operation_kind kind)
+{
+	operation->kind = kind;
+	operation->on_stream = false;
+	return operation;
+}
+
+ALWAYS_INLINE struct operation *on(aclrtStream stream, struct operation *operation)
+{
+	operation->on_stream = true;
+	operation->stream = stream;
+	return operation;
+}
 
 ALWAYS_INLINE bool fetch(bool ok, void *to, const void *from, size_t bytes)
 {
@@ -17,18 +38,6 @@ ALWAYS_INLINE bool fetch(bool ok, void *to, const void *from, size_t bytes)
 		return peek_bytes(to, from, bytes);
 	memcpy(to, from, bytes);
 	return true;
-}
-
-EFFECT plain(void)
-{
-	return OPERATION(PLAIN, );
-}
-
-EFFECT on(aclrtStream stream, struct operation operation)
-{
-	operation.on_stream = true;
-	operation.stream = stream;
-	return operation;
 }
 
 #endif

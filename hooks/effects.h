@@ -1,5 +1,5 @@
 /*
- * The vocabulary of the table's last column. An effect turns a call's parameters into an operation.
+ * The vocabulary of the table's last column. An effect fills in `operation` from the parameters.
  *
  * It is evaluated after the call, and also before it when the mode wants that. `ok` is true only
  * after a call that the runtime accepted; until then any pointer may be wild, and is read through
@@ -12,8 +12,5 @@
 #include "effects_launch.h"
 #include "effects_memory.h"
 #include "effects_stream.h"
-
-/* What the call stored through a pointer. */
-#define OUT(pointer) (ok ? *(pointer) : NULL)
 
 #endif

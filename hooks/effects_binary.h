@@ -11,22 +11,26 @@
 #define keyed(binary, key_) \
 	((struct kernel_ref){ .route = ROUTE_KEYED, .handle = binary, .key = key_ })
 
-#define loads_file(handle_, path_) OPERATION(LOAD, .binary = { .handle = handle_, .path = path_ })
+#define BINARY(kind, ...) OPERATION_WITH(kind, binary, ((struct binary_operation){ __VA_ARGS__ }))
+
+#define loads_file(handle_, path_) BINARY(LOAD, .handle = handle_, .path = path_)
 #define loads_data(handle_, data_, bytes_) \
-	OPERATION(LOAD, .binary = { .handle = handle_, .data = data_, .bytes = bytes_ })
-#define unloads(handle_) OPERATION(UNLOAD, .binary = { .handle = handle_ })
-#define names(ref_, binary_, name_) \
-	OPERATION(NAME, .naming = { .ref = ref_, .binary = binary_, .name = name_ })
-#define aliases(ref_, known_as_) OPERATION(ALIAS, .naming = { .ref = ref_, .known_as = known_as_ })
+	BINARY(LOAD, .handle = handle_, .data = data_, .bytes = bytes_)
+#define unloads(handle_) BINARY(UNLOAD, .handle = handle_)
 
-/* An aclrtBinary points at one of these too. */
-EFFECT loads_binary(bool ok, const void *handle, const rtDevBinary_t *binary)
-{
-	return loads_data(handle, ok ? binary->data : NULL, ok ? binary->length : 0);
-}
+/* An aclrtBinary points at an rtDevBinary_t too. */
+#define loads_binary(ok, handle, it)                                \
+	loads_data(handle, OUT(&((const rtDevBinary_t *)it)->data), \
+		   ok ? ((const rtDevBinary_t *)it)->length : 0)
 
-#define BUILDS(step_, ...) \
-	OPERATION(BUILD_ARGUMENTS, .builder = { .step = BUILDER_##step_, __VA_ARGS__ })
+#define NAMING(kind, ...) OPERATION_WITH(kind, naming, ((struct naming_operation){ __VA_ARGS__ }))
+
+#define names(ref_, binary_, name_) NAMING(NAME, .ref = ref_, .binary = binary_, .name = name_)
+#define aliases(ref_, known_as_) NAMING(ALIAS, .ref = ref_, .known_as = known_as_)
+
+#define BUILDS(step_, ...)                       \
+	OPERATION_WITH(BUILD_ARGUMENTS, builder, \
+		       ((struct builder_operation){ .step = BUILDER_##step_, __VA_ARGS__ }))
 
 #define begins_args(handle_) BUILDS(BEGIN, .handle = handle_)
 #define appends_arg(handle_, parameter_, value_, bytes_) \
@@ -38,7 +42,7 @@ EFFECT loads_binary(bool ok, const void *handle, const rtDevBinary_t *binary)
 #define places_arg(value_, bytes_, offset_)                                                 \
 	BUILDS(PLACE, .handle = &this_thread->configured, .value = value_, .bytes = bytes_, \
 	       .offset = offset_)
-#define configures_launch(blocks_, stream_) \
-	OPERATION(CONFIGURE_LAUNCH, .stream = stream_, .blocks = blocks_)
+#define configures_launch(count, stream_) \
+	(operation->stream = stream_, OPERATION_WITH(CONFIGURE_LAUNCH, blocks, count))
 
 #endif

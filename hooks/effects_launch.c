@@ -12,21 +12,19 @@ static uint32_t blocks_of(const rtLaunchConfig_t *config)
 }
 
 /* A fused task goes by the name of its AI core part. */
-struct operation launches_fusion(bool ok, const rtFunsionTaskInfo_t *fusion, aclrtStream stream,
-				 const rtFusionArgsEx_t *args)
+struct operation *decode_fusion(struct operation *operation, bool ok,
+				const rtFunsionTaskInfo_t *fusion, const rtFusionArgsEx_t *args)
 {
-	struct operation operation = launches_task(TASK_FUSION, stream);
-
-	operation.launch.arguments = DESCRIBED_ARGS(ok, args);
+	described_args(ok, args, NULL, 0);
 	for (uint32_t at = 0; ok && at < MIN_OF(fusion->subTaskNum, ARRAY_SIZE(fusion->subTask));
 	     at++) {
 		const rtAicoreFusionInfo_t *core = &fusion->subTask[at].task.aicoreInfo;
 
 		if (fusion->subTask[at].type != RT_FUSION_AICORE)
 			continue;
-		operation.launch.kernel =
+		operation->launch.kernel =
 			core->hdl ? keyed(core->hdl, core->tilingKey) : stub(core->stubFunc);
-		operation.launch.blocks = blocks_of(core->config);
+		operation->launch.blocks = blocks_of(core->config);
 	}
 	return operation;
 }
@@ -48,11 +46,11 @@ static const struct control {
 };
 
 /* The kind depends on the type alone, so that it is the same before and after the call. */
-struct operation controls(bool ok, const uintptr_t *parameters, uint32_t count, uint32_t type)
+struct operation *decode_control(struct operation *operation, bool ok, const uintptr_t *parameters,
+				 uint32_t count, uint32_t type)
 {
 	const struct control *control =
 		type < ARRAY_SIZE(control_types) ? &control_types[type] : NULL;
-	struct operation operation;
 	uintptr_t words[8] = { 0 };
 	aclrtStream stream;
 	bool readable;
@@ -63,12 +61,12 @@ struct operation controls(bool ok, const uintptr_t *parameters, uint32_t count, 
 		count == control->count && fetch(ok, words, parameters, count * sizeof(words[0]));
 	stream = (aclrtStream)words[control->stream_at];
 	if (control->task)
-		operation = launches_task(control->task, stream);
+		launches_task(control->task, stream);
 	else if (type == RT_GNL_CTRL_TYPE_MEMCPY_ASYNC_CFG)
-		operation = on(stream, copies((void *)words[0], (void *)words[2], words[3],
-					      rt_direction((int)words[4])));
+		on(stream, copies((void *)words[0], (void *)words[2], words[3],
+				  rt_direction((int)words[4])));
 	else
-		operation = works_on(stream);
-	operation.on_stream = readable;
+		works_on(stream);
+	operation->on_stream = readable;
 	return operation;
 }

@@ -16,54 +16,45 @@
 
 #define called(name) ((struct kernel_ref){ .route = ROUTE_NAME, .handle = name })
 
-#define device_args() ((struct arguments){ .form = ARGUMENTS_UNSEEN })
-#define handle_args(handle) ((struct arguments){ .form = ARGUMENTS_BUILT, .at = handle })
-#define array_args(values) ((struct arguments){ .form = ARGUMENTS_ARRAY, .at = values })
+#define ARGS (&operation->launch.arguments)
 
-/* Every kind of placeholder is a pair of 32-bit offsets. */
-ALWAYS_INLINE struct patch_list patch_list(const void *pairs, size_t count)
-{
-	return (struct patch_list){ pairs, pairs ? count : 0 };
-}
-
-ALWAYS_INLINE struct arguments host_args(const void *block, size_t bytes, const void *placeholders,
-					 size_t count)
-{
-	return (struct arguments){
-		ARGUMENTS_BLOCK, block, bytes, { patch_list(placeholders, count) }
-	};
-}
+#define device_args() set_args(ARGS, ARGUMENTS_UNSEEN, NULL, 0)
+#define handle_args(handle) set_args(ARGS, ARGUMENTS_BUILT, handle, 0)
+#define array_args(values) set_args(ARGS, ARGUMENTS_ARRAY, values, 0)
+#define host_args(block, bytes, placeholders, count) \
+	patched(set_args(ARGS, ARGUMENTS_BLOCK, block, bytes), 0, placeholders, count)
 
 /* On most model-bound streams rtKernelLaunch takes its block to be in device memory. */
-ALWAYS_INLINE struct arguments either_args(const void *block, size_t bytes)
-{
-	return range_holds(device_address_range(), (uintptr_t)block)
-		       ? device_args()
-		       : host_args(block, bytes, NULL, 0);
-}
+#define either_args(block, bytes)                                              \
+	(range_holds(device_address_range(), (uintptr_t)block) ? device_args() \
+							       : host_args(block, bytes, NULL, 0))
 
-#define DESCRIBED_ARGS(ok, args)                                                       \
-	((ok) && !(args)->isNoNeedH2DCopy                                              \
-		 ? host_args((args)->args, (args)->argsSize, (args)->hostInputInfoPtr, \
-			     (args)->hostInputInfoNum)                                 \
+/* The three structures that describe a block name these fields alike. */
+#define described_args(ok, it, more_pairs, more_count)                                   \
+	(ok && !(it)->isNoNeedH2DCopy                                                    \
+		 ? patched(host_args((it)->args, (it)->argsSize, (it)->hostInputInfoPtr, \
+				     (it)->hostInputInfoNum),                            \
+			   1, more_pairs, more_count)                                    \
 		 : device_args())
+#define rt_args(ok, it) described_args(ok, it, &(it)->tilingAddrOffset, !!(it)->hasTiling)
+#define aicpu_args(ok, it) \
+	described_args(ok, it, (it)->kernelOffsetInfoPtr, (it)->kernelOffsetInfoNum)
 
-ALWAYS_INLINE struct arguments rt_args(bool ok, const rtArgsEx_t *args)
+ALWAYS_INLINE struct arguments *set_args(struct arguments *arguments, enum argument_form form,
+					 const void *at, size_t bytes)
 {
-	struct arguments arguments = DESCRIBED_ARGS(ok, args);
-
-	if (arguments.form == ARGUMENTS_BLOCK)
-		arguments.patches[1] = patch_list(&args->tilingAddrOffset, args->hasTiling != 0);
+	arguments->form = form;
+	arguments->at = at;
+	arguments->bytes = bytes;
+	arguments->patches[0].count = arguments->patches[1].count = 0;
 	return arguments;
 }
 
-ALWAYS_INLINE struct arguments aicpu_args(bool ok, const rtAicpuArgsEx_t *args)
+/* Every kind of placeholder is a pair of 32-bit offsets. */
+ALWAYS_INLINE struct arguments *patched(struct arguments *arguments, size_t list, const void *pairs,
+					size_t count)
 {
-	struct arguments arguments = DESCRIBED_ARGS(ok, args);
-
-	if (arguments.form == ARGUMENTS_BLOCK)
-		arguments.patches[1] =
-			patch_list(args->kernelOffsetInfoPtr, args->kernelOffsetInfoNum);
+	arguments->patches[list] = (struct patch_list){ pairs, pairs ? count : 0 };
 	return arguments;
 }
 
@@ -81,30 +72,32 @@ ALWAYS_INLINE struct kernel_ref cpu_names(bool ok, const rtKernelLaunchNames_t *
 	return cpu_name(ok, fetch(ok, &copy, names, sizeof(copy)) ? copy.kernelName : NULL);
 }
 
-EFFECT launches(struct kernel_ref kernel, uint32_t blocks, aclrtStream stream,
-		struct arguments arguments)
+ALWAYS_INLINE struct operation *launch_of(struct operation *operation, struct kernel_ref kernel,
+					  uint32_t blocks, bool raw)
 {
-	return on(stream, OPERATION(LAUNCH, .launch = { .kernel = kernel,
-							.blocks = blocks,
-							.arguments = arguments }));
+	operation->launch.kernel = kernel;
+	operation->launch.blocks = blocks;
+	operation->launch.raw = raw;
+	return OPERATION(LAUNCH);
 }
 
-EFFECT launches_configured(struct kernel_ref kernel)
-{
-	const struct configured_launch *configured = &this_thread->configured;
+#define launches(kernel, blocks, stream, arguments) \
+	(arguments, on(stream, launch_of(operation, kernel, blocks, false)))
+#define launches_task(name, stream) \
+	(device_args(), on(stream, launch_of(operation, called(name), 0, true)))
 
-	return launches(kernel, configured->blocks, configured->stream, handle_args(configured));
-}
+#define CONFIGURED (&this_thread->configured)
+#define launches_configured(kernel) \
+	launches(kernel, CONFIGURED->blocks, CONFIGURED->stream, handle_args(CONFIGURED))
 
-EFFECT launches_task(const char *name, aclrtStream stream)
-{
-	return on(stream, OPERATION(LAUNCH, .launch = { .kernel = called(name), .raw = true }));
-}
-
-struct operation launches_fusion(bool ok, const rtFunsionTaskInfo_t *fusion, aclrtStream stream,
-				 const rtFusionArgsEx_t *args);
+#define launches_fusion(ok, fusion, stream, args) \
+	decode_fusion(launches_task(TASK_FUSION, stream), ok, fusion, args)
+struct operation *decode_fusion(struct operation *operation, bool ok,
+				const rtFunsionTaskInfo_t *fusion, const rtFusionArgsEx_t *args);
 
 /* rtGeneralCtrl stands for one of several other calls, with their parameters in an array. */
-struct operation controls(bool ok, const uintptr_t *parameters, uint32_t count, uint32_t type);
+#define controls(ok, parameters, count, type) decode_control(operation, ok, parameters, count, type)
+struct operation *decode_control(struct operation *operation, bool ok, const uintptr_t *parameters,
+				 uint32_t count, uint32_t type);
 
 #endif

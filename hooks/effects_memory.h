@@ -4,7 +4,9 @@
 
 #include "effect.h"
 
-#define MEMORY(action_, ...) OPERATION(MEMORY, .memory = { .action = TRACE_##action_, __VA_ARGS__ })
+#define MEMORY(action_, ...)           \
+	OPERATION_WITH(MEMORY, memory, \
+		       ((struct memory_operation){ .action = TRACE_##action_, __VA_ARGS__ }))
 
 #define allocates(at, bytes_, place_) \
 	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .place = place_)
@@ -43,23 +45,23 @@ static inline enum trace_direction rt_direction(int kind)
 	return (size_t)kind < ARRAY_SIZE(directions) ? directions[kind] : DIRECTION_UNKNOWN;
 }
 
-EFFECT copies_2d(bool ok, const rtMemcpy2DParams_t *copy)
+#define copies_2d(ok, copy)                                                    \
+	(ok ? copies((copy)->dst, (copy)->src, (copy)->width * (copy)->height, \
+		     acl_direction((copy)->kind))                              \
+	    : copies(NULL, NULL, 0, DIRECTION_UNKNOWN))
+
+static inline uint64_t sum_of(const size_t *sizes, size_t count)
 {
-	if (!ok)
-		return copies(NULL, NULL, 0, DIRECTION_UNKNOWN);
-	return copies(copy->dst, copy->src, copy->width * copy->height, acl_direction(copy->kind));
+	uint64_t sum = 0;
+
+	while (count--)
+		sum += sizes[count];
+	return sum;
 }
 
 /* The runtime wants all copies of a batch to go the same way, so the first tells the direction. */
-EFFECT copies_batch(bool ok, void *const *to, void *const *from, const size_t *sizes, size_t count)
-{
-	uint64_t bytes = 0;
-
-	if (!ok || !count)
-		return copies(NULL, NULL, 0, DIRECTION_UNKNOWN);
-	for (size_t at = 0; at < count; at++)
-		bytes += sizes[at];
-	return copies(to[0], from[0], bytes, DIRECTION_UNKNOWN);
-}
+#define copies_batch(ok, to, from, sizes, count)                                       \
+	(ok && count ? copies(*(to), *(from), sum_of(sizes, count), DIRECTION_UNKNOWN) \
+		     : copies(NULL, NULL, 0, DIRECTION_UNKNOWN))
 
 #endif

@@ -11,29 +11,30 @@
 	(RT_STREAM_PERSISTENT | RT_STREAM_AICPU | RT_STREAM_FORBIDDEN_DEFAULT | \
 	 RT_STREAM_CP_PROCESS_USE)
 
-#define works_on(stream) on(stream, OPERATION(WORK, ))
-#define orders(stream) on(stream, OPERATION(ORDER, ))
-#define records(event_, stream) on(stream, OPERATION(RECORD_EVENT, .event = event_))
-#define awaits(event_, stream) on(stream, OPERATION(AWAIT_EVENT, .event = event_))
-#define syncs_stream(stream) on(stream, OPERATION(SYNC, ))
-#define syncs_context() OPERATION(SYNC, )
-#define syncs_event(event_) OPERATION(SYNC_EVENT, .event = event_)
+#define works_on(stream) on(stream, OPERATION(WORK))
+#define orders(stream) on(stream, OPERATION(ORDER))
+#define records(handle, stream) on(stream, OPERATION_WITH(RECORD_EVENT, event, handle))
+#define awaits(handle, stream) on(stream, OPERATION_WITH(AWAIT_EVENT, event, handle))
+#define syncs_stream(stream) on(stream, OPERATION(SYNC))
+#define syncs_context() OPERATION(SYNC)
+#define syncs_event(handle) OPERATION_WITH(SYNC_EVENT, event, handle)
 
-#define creates_stream(stream_, detached_) \
-	OPERATION(CREATE_STREAM, .stream = stream_, .detached = detached_)
-#define destroys_stream(stream, forced_) on(stream, OPERATION(DESTROY_STREAM, .forced = forced_))
-#define binds_stream(stream, begins_) on(stream, OPERATION(BIND_STREAM, .begins = begins_))
-#define captures(stream, begins_) on(stream, OPERATION(CAPTURE, .begins = begins_))
-#define updates_tasks(stream, begins_) on(stream, OPERATION(TASK_UPDATE, .begins = begins_))
+#define creates_stream(made, flagged) \
+	(operation->stream = made, OPERATION_WITH(CREATE_STREAM, detached, flagged))
+#define destroys_stream(stream, force) on(stream, OPERATION_WITH(DESTROY_STREAM, forced, force))
+#define binds_stream(stream, yes) on(stream, OPERATION_WITH(BIND_STREAM, begins, yes))
+#define captures(stream, yes) on(stream, OPERATION_WITH(CAPTURE, begins, yes))
+#define updates_tasks(stream, yes) on(stream, OPERATION_WITH(TASK_UPDATE, begins, yes))
 
-#define switches_context() OPERATION(SWITCH_CONTEXT, )
-#define destroys_context(context_) OPERATION(DESTROY_CONTEXT, .context = context_)
-#define resets(device_) OPERATION(RESET, .device = device_)
-#define finalizes() OPERATION(FINALIZE, )
+#define switches_context() OPERATION(SWITCH_CONTEXT)
+#define destroys_context(handle) OPERATION_WITH(DESTROY_CONTEXT, context, handle)
+#define resets(number) OPERATION_WITH(RESET, device, number)
+#define finalizes() OPERATION(FINALIZE)
 
-#define asks_last_task(task, stream) OPERATION(LAST_TASK, .answer = { task, stream })
-#define asks_last_error(clears_) OPERATION(LAST_ERROR, .clears = clears_)
-#define describes_next_launch(description_) OPERATION(DESCRIBE_LAUNCH, .description = description_)
+#define asks_last_task(task, stream) \
+	OPERATION_WITH(LAST_TASK, answer, ((struct task_answer){ task, stream }))
+#define asks_last_error(taking) OPERATION_WITH(LAST_ERROR, clears, taking)
+#define describes_next_launch(note) OPERATION_WITH(DESCRIBE_LAUNCH, description, note)
 #define runs_callbacks() plain() /* and wrappers.c lifts the guard */
 
 static inline bool config_detaches(const rtStreamCreateConfig_t *config)

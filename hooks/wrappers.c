@@ -29,18 +29,18 @@ static void restore_guard(struct thread *thread)
 	call_guard(thread, true);
 }
 
-ALWAYS_INLINE void before(struct call *call, struct operation operation)
+ALWAYS_INLINE void before(struct call *call, const struct operation *operation)
 {
-	if (operation.kind != OP_PLAIN)
-		call_before(call, &operation);
+	if (operation->kind != OP_PLAIN)
+		call_before(call, operation);
 }
 
-ALWAYS_INLINE void after(struct call *call, struct operation operation)
+ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 {
-	if (operation.kind == OP_PLAIN)
+	if (operation->kind == OP_PLAIN)
 		call_after_plain(call);
 	else
-		call_after(call, &operation);
+		call_after(call, operation);
 }
 
 /* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */
@@ -50,6 +50,7 @@ ALWAYS_INLINE void after(struct call *call, struct operation operation)
 		__typeof__(name) *real = REAL(name);                                            \
 		const bool calls_back = SECOND(EFFECT_##effect, false, );                       \
 		bool ok __attribute__((unused)) = false;                                        \
+		struct operation operation[1];                                                  \
 		struct call call;                                                               \
 		type value = 0;                                                                 \
                                                                                                 \

@@ -29,10 +29,17 @@ struct map {
 	size_t used;
 };
 
+/*
+ * Handles that were allocated together tend to be used together, so keys within a page get
+ * neighbouring slots, and a large table costs few cache misses. Each page has its own stride.
+ */
 static inline struct map_slot *map_probe(struct map_table *table, uint64_t key, uint64_t subkey,
 					 bool *found)
 {
-	for (size_t at = hash_word(key + subkey * HASH_GOLDEN);; at++) {
+	uint64_t within_page = key & 0xff0;
+	uint64_t hash = hash_word(key - within_page + subkey * HASH_GOLDEN);
+
+	for (size_t at = hash + (within_page >> 4);; at += hash >> 32 | 1) {
 		struct map_slot *slot = &table->slots[at & table->mask];
 		uint64_t there = atomic_load_explicit(&slot->key, memory_order_acquire);
 

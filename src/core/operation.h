@@ -142,7 +142,7 @@ struct operation {
 		bool begins;	      /* OP_BIND_STREAM, OP_CAPTURE, OP_TASK_UPDATE */
 		aclrtContext context; /* OP_DESTROY_CONTEXT */
 		int32_t device;	      /* OP_RESET */
-		struct {
+		struct task_answer {
 			uint32_t *task;
 			uint32_t *stream;
 		} answer;			     /* OP_LAST_TASK */

@@ -80,28 +80,29 @@ static size_t gather(struct kernel *kernel, const struct launch *launch, uint8_t
 	return 0;
 }
 
-/* `from` may be `words` itself. Returns the number of words. */
-ALWAYS_INLINE size_t mask_addresses(uint64_t *words, const uint8_t *from, size_t size)
+/* Hashes the words, and leaves them masked in `words`, which `from` may be. */
+ALWAYS_INLINE uint64_t mask_addresses(uint64_t *words, const uint8_t *from, size_t size)
 {
 	struct address_range range = device_address_range();
 	size_t count = size / sizeof(uint64_t);
-	uint64_t word;
+	uint64_t word, sum = 0;
 
 	for (size_t at = 0; at < count; at++) {
 		memcpy(&word, from + at * sizeof(word), sizeof(word));
-		words[at] = range_holds(range, word) ? SOME_ADDRESS : word;
+		word = range_holds(range, word) ? SOME_ADDRESS : word;
+		sum += hash_term(words[at] = word, at);
 	}
-	if (size % sizeof(word)) {
+	if (unlikely(size % sizeof(word))) {
 		word = 0;
 		for (size_t at = size; at > count * sizeof(word); at--)
 			word = word << 8 | from[at - 1];
-		words[count++] = word;
+		sum += hash_term(words[count] = word, count);
 	}
-	return count;
+	return sum;
 }
 
 /* These slots point into the runtime's own pool, which is not among the addresses that we saw. */
-ALWAYS_INLINE void mask_patches(uint64_t *words, size_t size, const struct patch_list *patches)
+static void mask_patches(uint64_t *words, size_t size, const struct patch_list *patches)
 {
 	const uint64_t address = SOME_ADDRESS;
 
@@ -158,7 +159,7 @@ uint32_t signature_of(struct kernel *kernel, const struct launch *launch)
 {
 	const struct arguments *arguments = &launch->arguments;
 	const uint8_t *from = arguments->at;
-	size_t size = arguments->bytes, seen, count;
+	size_t size = arguments->bytes, seen;
 	uint64_t words[SEEN_WORDS], sum;
 	uint32_t signature;
 
@@ -169,13 +170,12 @@ uint32_t signature_of(struct kernel *kernel, const struct launch *launch)
 	if (unlikely(!size))
 		return 0;
 	seen = MIN_OF(size, sizeof(words));
-	count = mask_addresses(words, from, seen);
-	mask_patches(words, seen, &arguments->patches[0]);
-	mask_patches(words, seen, &arguments->patches[1]);
-
-	sum = size;
-	for (size_t at = 0; at < count; at++)
-		sum += hash_term(words[at], at);
+	if (arguments->patches[0].count | arguments->patches[1].count) {
+		from = memmove(words, from, seen);
+		mask_patches(words, seen, &arguments->patches[0]);
+		mask_patches(words, seen, &arguments->patches[1]);
+	}
+	sum = size + mask_addresses(words, from, seen);
 	signature = (uint32_t)(sum ^ sum >> 32);
 	signature += !signature;
 
