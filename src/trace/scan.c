@@ -206,7 +206,7 @@ static void set_block(struct trace_scan *scan, uint64_t offset, size_t bytes)
 
 bool trace_scan_open(struct trace_scan *scan, enum trace_chunk_kind kind)
 {
-	*scan = (struct trace_scan){ .kind = kind, .block = malloc(TRACE_BLOCK + TRACE_WORD) };
+	*scan = (struct trace_scan){ .kind = kind, .block = malloc(2 * TRACE_BLOCK + TRACE_WORD) };
 	if (scan->block)
 		trace_scan_rewind(scan);
 	return scan->block;
@@ -242,18 +242,42 @@ static bool record_is_whole(const struct trace_scan *scan)
 	return bytes && bytes <= (size_t)(scan->end - scan->next);
 }
 
+/*
+ * A copy that races with the writer can get a record's head and miss its body. What two copies in
+ * a row agree on is whole. Returns how many bytes of the block that is.
+ */
+static size_t settled_bytes(const struct trace_scan *scan, const struct trace_file *file,
+			    uint64_t offset, size_t bytes)
+{
+	uint8_t *again = scan->block + TRACE_BLOCK + TRACE_WORD;
+	size_t same = 0;
+
+	if (file->header.ending == TRACE_EXITED ||
+	    pread(file->descriptor, again, bytes, (off_t)offset) != (ssize_t)bytes ||
+	    !memcmp(scan->block, again, bytes))
+		return bytes;
+	while (scan->block[same] == again[same])
+		same++;
+	return same / TRACE_WORD * TRACE_WORD;
+}
+
 /* Reads a block that starts with the next record. False when the chunk has no more for now. */
 static bool refill(struct trace_scan *scan, struct trace_file *file)
 {
 	uint64_t offset = trace_scan_offset(scan);
-	size_t wanted = MIN_OF(scan->chunk_end - offset, (uint64_t)TRACE_BLOCK);
-	ssize_t length = wanted ? pread(file->descriptor, scan->block, wanted, (off_t)offset) : 0;
-	size_t bytes = (size_t)MAX_OF(length, 0) / TRACE_WORD * TRACE_WORD;
+	size_t wanted = MIN_OF(scan->chunk_end - offset, (uint64_t)TRACE_BLOCK), bytes, settled;
+	ssize_t length;
 
-	set_block(scan, offset, bytes);
 	scan->refills++;
-	if (record_is_whole(scan))
-		return true;
+	do {
+		length = wanted ? pread(file->descriptor, scan->block, wanted, (off_t)offset) : 0;
+		bytes = (size_t)MAX_OF(length, 0) / TRACE_WORD * TRACE_WORD;
+		settled = bytes ? settled_bytes(scan, file, offset, bytes) : 0;
+		set_block(scan, offset, settled);
+		if (record_is_whole(scan))
+			return true;
+	} while (settled < bytes);
+
 	if (length < 0)
 		trace_scan_abandon(scan, file, strerror(errno));
 	else if (bytes < wanted)

@@ -1,0 +1,418 @@
+/* What the real writer writes, read back whole, cut, damaged and while it is being written. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "import/sample.h"
+#include "trace/writer.h"
+#include "unit.h"
+
+enum {
+	THREADS = 3,
+	MOST_CALLS = 400000,
+};
+
+#define LATER_TYPE 60 /* no record has it yet */
+
+static char path[PATH_MAX];
+static int descriptor;
+static struct trace_cursor cursors[THREADS];
+static uint64_t calls_written, unknown_written;
+static uint32_t kernels_written;
+static uint64_t
+	ends[MOST_CALLS]; /* where each call ends, while each thread is in its first chunk */
+
+/* Each test runs in a process of its own, and so has a writer of its own. */
+static void begin_trace(void)
+{
+	char folder[] = "/tmp/reader_test-XXXXXX";
+	glob_t found;
+
+	ck_assert(mkdtemp(folder));
+	ck_assert(!trace_open(&(struct trace_identity){ folder, "id", -1, 0, UINT64_MAX }));
+	snprintf(path, sizeof(path), "%s/*", folder);
+	ck_assert(!glob(path, 0, NULL, &found));
+	descriptor = open(found.gl_pathv[0], O_RDWR);
+	snprintf(path, sizeof(path), "%s", found.gl_pathv[0]);
+	globfree(&found);
+	for (uint32_t thread = 0; thread < THREADS; thread++)
+		trace_cursor_assign(&cursors[thread], 100 + thread);
+}
+
+static void remove_trace(void)
+{
+	unlink(path);
+	*strrchr(path, '/') = '\0';
+	rmdir(path);
+}
+
+/* All that a call holds follows from its number, which is its start. */
+struct call {
+	uint32_t head;
+	uint32_t thread;
+	uint64_t words[12];
+};
+
+static struct call make_call(uint64_t number)
+{
+	uint64_t seed = hash_term(number, 0);
+	uint32_t type = TRACE_CALL + next_random(&seed) % 5;
+	uint32_t tail = next_random(&seed) % 4 ? 0 : TRACE_HEAD_HAS_TAIL;
+	size_t later_fields = next_random(&seed) % 8 ? 0 : 2 * TRACE_WORD;
+	size_t bytes = trace_call_bytes(type | tail) + later_fields;
+	struct call call = { .head = TRACE_HEAD(type, bytes, next_random(&seed) % 4096) | tail };
+
+	call.thread = next_random(&seed) % THREADS;
+	for (size_t at = 0; at < ARRAY_SIZE(call.words); at++)
+		call.words[at] = next_random(&seed);
+	call.words[0] = (call.words[0] << 32) | call.head;
+	call.words[1] = number;
+	call.words[2] = (call.words[2] << 32) | (number / 4 + 1); /* a launch's kernel */
+	return call;
+}
+
+static void write_calls(uint64_t count)
+{
+	for (uint64_t end = calls_written + count; calls_written < end; calls_written++) {
+		struct call call = make_call(calls_written);
+		struct trace_cursor *cursor = &cursors[call.thread];
+		size_t bytes = TRACE_HEAD_BYTES(call.head);
+		uint32_t *record;
+		char name[32];
+
+		if (calls_written % 4 == 0)
+			trace_define(TRACE_KERNEL,
+				     &(struct trace_kernel){ .id = ++kernels_written },
+				     sizeof(struct trace_kernel), name,
+				     (size_t)sprintf(name, "kernel%u",
+						     (unsigned)(calls_written / 4 + 1)) +
+					     1);
+		if (calls_written % 50 == 7) {
+			trace_publish(trace_reserve(cursor, 24), TRACE_HEAD(LATER_TYPE, 24, 0));
+			unknown_written++;
+		}
+		record = trace_reserve(cursor, bytes);
+		memcpy(record + 1, (char *)call.words + sizeof(*record), bytes - sizeof(*record));
+		trace_publish(record, call.head);
+		ends[calls_written] = TRACE_GRANULE - cursor->room;
+	}
+}
+
+static bool is_as_written(const struct trace_event *event)
+{
+	struct call call = make_call(event->call->start);
+	size_t bytes = TRACE_HEAD_BYTES(call.head);
+	struct trace_tail tail = { .ticks = call.words[0] >> 32 };
+
+	if (call.head & TRACE_HEAD_HAS_TAIL)
+		memcpy(&tail, (char *)call.words + bytes - sizeof(tail), sizeof(tail));
+	return event->call->head == call.head && !memcmp(event->call, call.words, bytes) &&
+	       event->type == TRACE_HEAD_TYPE(call.head) &&
+	       event->api == TRACE_HEAD_API(call.head) && event->tid == 100 + call.thread &&
+	       event->result == tail.result && event->stack == tail.stack &&
+	       event->ticks == tail.ticks;
+}
+
+static bool has_its_name(struct trace_reader *reader, const struct trace_launch *launch)
+{
+	const struct trace_kernel *kernel = trace_kernel(reader, launch->kernel);
+
+	return kernel && strtoul(kernel->name + strlen("kernel"), NULL, 10) == launch->kernel;
+}
+
+/* Every call must be as written, and in its thread's order. */
+static uint64_t read_calls(struct trace_reader *reader)
+{
+	uint64_t count = 0, next[THREADS] = { 0 };
+	struct trace_event event;
+
+	for (; trace_next_call(reader, &event); count++) {
+		if (!is_as_written(&event) || event.call->start < next[event.tid - 100] ||
+		    (trace_is_launch(&event) && !has_its_name(reader, event.launch)))
+			ck_abort_msg("call %lu is not as written",
+				     (unsigned long)event.call->start);
+		next[event.tid - 100] = event.call->start + 1;
+	}
+	return count;
+}
+
+START_TEST(round_trip)
+{
+	struct trace_reader reader;
+	struct clock_pair middle;
+
+	trace_define_fact("key", "first");
+	trace_define(LATER_TYPE, &(struct trace_thread){ 0 }, sizeof(struct trace_thread), NULL, 0);
+	write_calls(50000);
+	middle = clock_pair_now();
+	write_calls(50000);
+	trace_define_fact("key", "second");
+	trace_mark_exit(TRACE_EXITED);
+
+	ck_assert(!trace_reader_open(&reader, path));
+	ck_assert_uint_eq(read_calls(&reader), calls_written);
+	ck_assert_uint_eq(reader.unknown_calls, unknown_written);
+	ck_assert_uint_eq(reader.unknown_definitions, 1);
+	ck_assert_str_eq(trace_fact(&reader, "key"), "second");
+	ck_assert_ptr_null(trace_fact(&reader, "other"));
+	ck_assert_ptr_null(reader.file.damage);
+	ck_assert_int_le(
+		llabs((int64_t)(trace_file_ns(&reader.file, reader.file.header.exited.ticks) -
+				reader.file.header.exited.ns)),
+		1);
+	ck_assert(trace_file_ns(&reader.file, middle.ticks) > reader.file.header.started.ns);
+	ck_assert(trace_file_ns(&reader.file, middle.ticks) < reader.file.header.exited.ns);
+	trace_reader_rewind(&reader);
+	ck_assert_uint_eq(read_calls(&reader), calls_written);
+	trace_reader_close(&reader);
+}
+
+/* Threads take their chunks in the order of their first calls. */
+static void place_ends(void)
+{
+	uint64_t chunk_of[THREADS] = { 0 }, chunks = 0;
+
+	for (uint64_t number = 0; number < calls_written; number++) {
+		uint64_t *chunk = &chunk_of[make_call(number).thread];
+
+		*chunk = *chunk ? *chunk : ++chunks;
+		ends[number] += *chunk * TRACE_GRANULE;
+	}
+}
+
+START_TEST(a_cut_at_any_byte_keeps_what_came_before)
+{
+	write_calls(60);
+	trace_mark_exit(TRACE_EXITED);
+	place_ends();
+
+	for (off_t cut = (THREADS + 1) * TRACE_GRANULE - 1; cut >= 0; cut--) {
+		struct trace_reader reader;
+		uint64_t whole = 0;
+		int status;
+
+		if (cut % TRACE_GRANULE > 1500 && cut % 1009)
+			continue; /* only zeros lie here */
+		ck_assert(!ftruncate(descriptor, cut));
+		status = trace_reader_open(&reader, path);
+		if (cut < (off_t)sizeof(struct trace_header)) {
+			ck_assert_int_eq(status, cut ? -ENOMSG : -ENODATA);
+			continue;
+		}
+		for (uint64_t number = 0; number < calls_written; number++)
+			whole += ends[number] <= (uint64_t)cut;
+		ck_assert_int_eq(status, 0);
+		ck_assert_uint_eq(read_calls(&reader), whole);
+		ck_assert(reader.file.damage || cut % TRACE_GRANULE == 0);
+		trace_reader_close(&reader);
+	}
+}
+
+static void use_signature(const struct trace_signature *signature, void *sum)
+{
+	*(uint64_t *)sum +=
+		hash_bytes(signature->words, (size_t)signature->word_count * TRACE_WORD);
+}
+
+START_TEST(damage_stays_within_its_chunk)
+{
+	uint64_t seed = 1, noticed = 0, sum = 0;
+
+	write_calls(300);
+	trace_mark_exit(TRACE_EXITED);
+	place_ends();
+	for (int round = 0; round < 3000; round++) {
+		uint64_t chunk = next_random(&seed) % (THREADS + 1), spared = 0, sound = 0;
+		off_t at = (off_t)(chunk * TRACE_GRANULE +
+				   next_random(&seed) % (round % 4 ? 3000 : 300));
+		uint64_t before, junk = round % 3 ? next_random(&seed) : 0;
+		size_t length = 1 + next_random(&seed) % sizeof(junk);
+		struct trace_reader reader;
+		struct trace_event event;
+
+		ck_assert(pread(descriptor, &before, length, at) > 0);
+		ck_assert(pwrite(descriptor, &junk, length, at) > 0);
+		for (uint64_t number = 0; number < calls_written; number++)
+			spared += ends[number] / TRACE_GRANULE != chunk;
+		if (trace_reader_open(&reader, path)) {
+			ck_assert_int_lt(at, offsetof(struct trace_header, pid));
+		} else {
+			while (trace_next_call(&reader, &event)) {
+				sound += is_as_written(&event);
+				sum += trace_is_launch(&event) &&
+				       has_its_name(&reader, event.launch);
+			}
+			trace_each_signature(&reader, use_signature, &sum);
+			ck_assert_uint_ge(sound, spared);
+			/* Junk can pass for a longer record, but zeros never pass for the end. */
+			if (!junk && sound + 10 < calls_written && at % TRACE_GRANULE > 32)
+				ck_assert(reader.file.damage ||
+					  reader.unknown_calls != unknown_written);
+			noticed += !!reader.file.damage;
+			trace_reader_close(&reader);
+		}
+		ck_assert(pwrite(descriptor, &before, length, at) > 0);
+	}
+	ck_assert_uint_gt(noticed, 300);
+}
+
+START_TEST(a_newer_version_is_refused)
+{
+	uint32_t version = TRACE_VERSION + 1;
+	struct trace_reader reader;
+
+	ck_assert(pwrite(descriptor, &version, sizeof(version),
+			 offsetof(struct trace_header, version)) > 0);
+	ck_assert_int_eq(trace_reader_open(&reader, path), -EPROTONOSUPPORT);
+}
+
+START_TEST(a_wild_id_takes_no_memory)
+{
+	struct trace_stream stream = { .id = TRACE_LARGEST_ID };
+	struct trace_reader reader;
+
+	trace_define(TRACE_STREAM, &stream, sizeof(stream), NULL, 0);
+	ck_assert(!trace_reader_open(&reader, path));
+	ck_assert_uint_eq(trace_largest_id(&reader, TRACE_STREAM), 0);
+	ck_assert_ptr_nonnull(reader.file.damage);
+	trace_reader_close(&reader);
+}
+
+START_TEST(definitions_newer_than_the_reader_are_found)
+{
+	struct trace_reader reader;
+
+	write_calls(20);
+	ck_assert(!trace_reader_open(&reader, path));
+	for (uint32_t filler = 0; filler < 40; filler++)
+		trace_define_fact("filler", memset((char[4000]){ 0 }, 'x', 3999));
+	write_calls(500);
+	ck_assert_uint_eq(read_calls(&reader), calls_written);
+	ck_assert_ptr_null(reader.file.damage);
+	trace_reader_close(&reader);
+}
+
+static void *write_on(void *done)
+{
+	write_calls(MOST_CALLS);
+	*(atomic_bool *)done = true;
+	return NULL;
+}
+
+START_TEST(a_file_being_written_is_not_damaged)
+{
+	atomic_bool done = false;
+	uint64_t before = 0, now;
+	pthread_t writer;
+
+	pthread_create(&writer, NULL, write_on, &done);
+	for (bool last = false; !last; before = now) {
+		struct trace_reader reader;
+
+		last = done;
+		ck_assert(!trace_reader_open(&reader, path));
+		now = read_calls(&reader);
+		ck_assert_uint_ge(now, before);
+		ck_assert_pstr_eq(reader.file.damage, NULL);
+		trace_reader_close(&reader);
+	}
+	pthread_join(writer, NULL);
+	ck_assert_uint_eq(now, MOST_CALLS);
+}
+
+START_TEST(a_file_that_shrinks_is_cut_short)
+{
+	struct trace_reader reader;
+	struct trace_event event;
+
+	write_calls(5000);
+	ck_assert(!trace_reader_open(&reader, path));
+	ck_assert(trace_next_call(&reader, &event));
+	ck_assert(!ftruncate(descriptor, 0));
+	ck_assert_uint_lt(read_calls(&reader), calls_written / 2);
+	ck_assert_pstr_eq(reader.file.damage, "the file is cut short");
+	trace_reader_close(&reader);
+}
+
+/* Streams 1 to 3 are on one device, and 4 to 6 on another. */
+static bool overlap(const struct trace_timed_launch *a, const struct trace_timed_launch *b)
+{
+	return a->launch.stream != b->launch.stream &&
+	       (a->launch.stream > 3) == (b->launch.stream > 3) &&
+	       a->sample.opened_us < b->sample.closed_us &&
+	       b->sample.opened_us < a->sample.closed_us;
+}
+
+static void write_sample(const struct trace_timed_launch *launch)
+{
+	struct trace_timed_launch *record = trace_reserve(cursors, sizeof(*record));
+
+	*record = *launch;
+	trace_publish(&record->launch.call.head,
+		      TRACE_HEAD(TRACE_TIMED_LAUNCH, sizeof(*record), 0));
+}
+
+START_TEST(overlaps_agree_with_trying_every_pair)
+{
+	static struct trace_timed_launch launches[2000];
+	size_t cold = 0;
+	struct trace_reader reader;
+	struct overlaps overlaps;
+	uint64_t seed = 1;
+
+	for (uint32_t id = 1; id <= 6; id++)
+		trace_define(TRACE_STREAM, &(struct trace_stream){ .id = id, .device = id > 3 },
+			     sizeof(struct trace_stream), NULL, 0);
+	for (size_t at = 0; at < ARRAY_SIZE(launches); at++) {
+		uint64_t opened = next_random(&seed) % 8000;
+
+		launches[at].launch.stream = 1 + next_random(&seed) % 6;
+		launches[at].sample = (struct trace_sample){
+			.outcome = OUTCOME_MEASURED,
+			.flags = SAMPLE_CLEARED,
+			.opened_us = opened,
+			.closed_us = opened + 1 + next_random(&seed) % (at % 50 ? 6 : 100)
+		};
+		write_sample(&launches[at]);
+	}
+	ck_assert(!trace_reader_open(&reader, path));
+	overlaps_find(&overlaps, &reader);
+	for (size_t at = 0; at < ARRAY_SIZE(launches); at++) {
+		struct sample sample = sample_judge(&overlaps, &reader, &launches[at]);
+		bool wanted = false;
+
+		for (size_t other = 0; other < ARRAY_SIZE(launches); other++)
+			wanted |= overlap(&launches[at], &launches[other]);
+		ck_assert(sample.overlapped == wanted && sample.cold == !wanted);
+		cold += sample.cold;
+	}
+	ck_assert(cold > 400 && cold < 1600);
+
+	/* One that a live process finishes now was not there to be compared. */
+	launches->sample.closed_us = 9000;
+	ck_assert_uint_eq(sample_judge(&overlaps, &reader, launches).outcome, OUTCOME_UNFINISHED);
+	overlaps_release(&overlaps);
+	trace_reader_close(&reader);
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, begin_trace, remove_trace);
+	tcase_add_test(tests, round_trip);
+	tcase_add_test(tests, a_cut_at_any_byte_keeps_what_came_before);
+	tcase_add_test(tests, damage_stays_within_its_chunk);
+	tcase_add_test(tests, a_newer_version_is_refused);
+	tcase_add_test(tests, a_wild_id_takes_no_memory);
+	tcase_add_test(tests, definitions_newer_than_the_reader_are_found);
+	tcase_add_test(tests, a_file_being_written_is_not_damaged);
+	tcase_add_test(tests, a_file_that_shrinks_is_cut_short);
+	tcase_add_test(tests, overlaps_agree_with_trying_every_pair);
+}
