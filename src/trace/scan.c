@@ -239,7 +239,8 @@ static bool record_is_whole(const struct trace_scan *scan)
 {
 	size_t bytes = TRACE_HEAD_BYTES(trace_scan_head(scan));
 
-	return bytes && bytes <= (size_t)(scan->end - scan->next);
+	return TRACE_HEAD_TYPE(trace_scan_head(scan)) && bytes &&
+	       bytes <= (size_t)(scan->end - scan->next);
 }
 
 /*
@@ -283,7 +284,7 @@ static bool refill(struct trace_scan *scan, struct trace_file *file)
 	else if (bytes < wanted)
 		trace_scan_abandon(scan, file, CUT_SHORT);
 	else if (trace_scan_head(scan))
-		trace_scan_abandon(scan, file, "a record has a bad size");
+		trace_scan_abandon(scan, file, "a record has a bad head");
 	else if (file->header.ending == TRACE_EXITED && bytes > LONGEST_UNFINISHED &&
 		 !all_zero(scan->block + LONGEST_UNFINISHED, bytes - LONGEST_UNFINISHED))
 		trace_scan_abandon(scan, file, "records follow a gap");

@@ -254,8 +254,10 @@ START_TEST(damage_stays_within_its_chunk)
 			ck_assert_uint_ge(sound, spared);
 			/* Junk can pass for a longer record, but zeros never pass for the end. */
 			if (!junk && sound + 10 < calls_written && at % TRACE_GRANULE > 32)
-				ck_assert(reader.file.damage ||
-					  reader.unknown_calls != unknown_written);
+				ck_assert_msg(reader.file.damage ||
+						      reader.unknown_calls != unknown_written,
+					      "%zu zeros at %ld hid %lu calls", length, (long)at,
+					      (unsigned long)(calls_written - sound));
 			noticed += !!reader.file.damage;
 			trace_reader_close(&reader);
 		}
