@@ -325,14 +325,14 @@ typedef struct {
 	uint64_t reserve;
 } rtDrvMemProp_t;
 
-typedef struct {
+typedef struct __attribute__((packed)) {
 	uint8_t padding[24];
 	uint16_t totalContextNum;
 	uint16_t readyContextNum;
 	uint8_t padding2[36];
 } rtFftsPlusSqe_t;
 
-typedef struct {
+typedef struct __attribute__((packed)) {
 	const rtFftsPlusSqe_t *fftsPlusSqe;
 	const void *descBuf;
 	size_t descBufLen;

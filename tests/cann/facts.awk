@@ -80,7 +80,7 @@ function check_record(keyword, body, type,    count, fields, i, ours) {
 		if (fields[i] ~ /[{:]/ || (fields[i] ~ /,/ && fields[i] !~ /\(/))
 			return give_up(type ":" fields[i])
 		split_declarator(trim(fields[i]))
-		if (name == "padding")
+		if (name ~ /^padding[0-9]*$/)
 			continue
 		print "field", type "." name, "checked" >list
 		claim("offsetof(" ours ", " name ") == offsetof(" type ", " name ")",
@@ -121,6 +121,8 @@ function check_declaration(text,    words, body, type) {
 		check_enumeration(body, type)
 	else if (text ~ /^typedef (struct|union) ([A-Za-z_0-9]+ )?[{].*[}] [A-Za-z_0-9]+$/)
 		check_record(words[2], body, type)
+	else if (text ~ /^typedef struct __attribute__\(\(packed\)\) [{].*[}] [A-Za-z_0-9]+$/)
+		check_record("struct " words[3], body, type)
 	else if (text ~ /^(struct|union) [A-Za-z_0-9]+ [{].*[}]$/)
 		check_record(words[1], body, words[2])
 	else if (text ~ /^typedef (struct|union) [A-Za-z_0-9]+ [A-Za-z_0-9]+$/)
@@ -131,6 +133,11 @@ function check_declaration(text,    words, body, type) {
 		check_declarator("function", text)
 	else
 		give_up(text)
+}
+
+# A header of theirs that left packing on would pack our copies too.
+BEGIN {
+	print "#pragma pack()"
 }
 
 FILENAME == ARGV[1] {

@@ -88,6 +88,16 @@ test_names_that_the_release_lacks_are_listed() {
 		"constant KIND_C type Opaque function launch"
 }
 
+test_packing_must_agree() {
+	write_mocks
+	sed -i '1a #pragma pack(1)' cann/include/acl_rt.h
+	sed -i /Value/d ours/abi.h
+	expect_status 1 check
+	expect_match out 'Pair: alignment'
+	sed -i 's/typedef struct {/typedef struct __attribute__((packed)) {/' ours/abi.h
+	expect_status 0 check
+}
+
 test_a_declaration_of_unknown_form_is_an_error() {
 	write_mocks
 	echo 'static const int LATER = 1;' >>ours/abi.h
