@@ -36,4 +36,5 @@ include src/cli/Makemodule.am
 include src/sim/Makemodule.am
 include kernels/Makemodule.am
 include scripts/Makemodule.am
+include examples/Makemodule.am
 include tests/Makemodule.am

@@ -1,0 +1,33 @@
+# Builds an example into the current folder, with npuinject-cc on PATH.
+#   make                      for the simulator; pkg-config must find npuinject-sim
+#   make ARCH=dav-c220-vec    for a device, after CANN's set_env.sh
+ARCH ?= sim
+CFLAGS ?= -O2 -g -Wall -Wextra
+NPUINJECT_CC ?= npuinject-cc
+PKG_CONFIG ?= pkg-config
+
+ifeq ($(ARCH),sim)
+ACL_FLAGS = $(or $(shell $(PKG_CONFIG) --cflags --libs npuinject-sim), \
+	$(error add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH))
+else
+TOOLKIT = $(or $(ASCEND_HOME_PATH),$(error source CANN's set_env.sh first))
+ACL_FLAGS = -I$(TOOLKIT)/include -L$(TOOLKIT)/lib64 -lascendcl
+endif
+
+# So that a change of ARCH builds both again.
+STAMP = .built-for-$(ARCH)
+
+.PHONY: all clean
+all: $(NAME) kernels.o
+
+$(NAME): $(HERE)main.c $(HERE)shape.h $(HERE)../common.h $(STAMP)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@ $(ACL_FLAGS)
+
+kernels.o: $(HERE)kernels.c $(HERE)shape.h $(STAMP)
+	$(NPUINJECT_CC) --arch $(ARCH) $< -o $@
+
+$(STAMP):
+	@rm -f .built-for-* && touch $@
+
+clean:
+	rm -f $(NAME) kernels.o .built-for-*

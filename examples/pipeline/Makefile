@@ -1,0 +1,3 @@
+NAME := pipeline
+HERE := $(dir $(lastword $(MAKEFILE_LIST)))
+include $(HERE)../common.mk
