@@ -149,10 +149,10 @@ static int run(const struct command *command, int argc, char **argv)
 	if (!options_read_environment(&options, &error))
 		refuse("%s", error.text);
 	arguments = parse_arguments(command, argc, argv, &options);
+	pass_options(&options, &arguments);
 	if (options.sim)
 		use_simulator(options.sim);
 	preload_shim();
-	pass_options(&options, &arguments);
 
 	supervise(&supervisor);
 	claim_folder(&claim, options.output, options.overwrite);

@@ -242,9 +242,10 @@ void process_close(struct run *run, struct process *process, struct trace_reader
 	}
 	if (header->lost)
 		run_warn(run,
-			 "Process %" PRIu32 " lost %" PRIu64 " calls, %" PRIu64
-			 " of them launches: the disk was full, or --max-size was reached.",
-			 header->pid, header->lost, header->lost_launches);
+			 "Process %" PRIu32 " lost %" PRIu64 " call%s (launches: %" PRIu64
+			 "): the disk was full, or --max-size was reached.",
+			 header->pid, header->lost, header->lost == 1 ? "" : "s",
+			 header->lost_launches);
 	if (unknown)
 		run_warn(run, "%s: records of an unknown kind were skipped: %" PRIu64 ".",
 			 process->path, unknown);

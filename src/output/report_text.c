@@ -38,11 +38,12 @@ static void write_heading(const struct profile *profile, FILE *out)
 	const struct conditions *conditions = &profile->conditions;
 	size_t processes = profile->run.processes.count;
 	bool simulated = condition_is(conditions->simulated, "1");
+	const char *no_soc = simulated ? "chip" : "an unknown chip";
 
 	if (!processes)
 		return;
-	write_sentence(out, "%s on %s%s: %s among %s, in %s", conditions->mode ?: "a run",
-		       simulated ? "a simulated " : "", conditions->soc ?: "chip of unknown type",
+	write_sentence(out, "npuinject %s on %s%s: %s among %s, in %s", conditions->mode ?: "ran",
+		       simulated ? "a simulated " : "", conditions->soc ?: no_soc,
 		       LAUNCHES(profile->launches), COUNTED(profile->calls, "call", "calls"),
 		       COUNTED(processes, "process", "processes"));
 	if (simulated && profile->counts.outcomes[OUTCOME_MEASURED])

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/options.h"
 #include "trace/folder.h"
 #include "trace/writer.h"
 
@@ -209,7 +210,7 @@ int main(int argc, char **argv)
 {
 	static const char api[] = "aclrtLaunchKernel";
 	struct trace_identity identity = { .folder = argv[1],
-					   .run_id = "written",
+					   .run_id = getenv(VARIABLE_RUN_ID) ?: "written",
 					   .rank = -1,
 					   .repetition = argc > 2 ? strtoul(argv[2], NULL, 10) : 0,
 					   .max_bytes = UINT64_MAX };
