@@ -67,14 +67,22 @@ void pool_open(struct obstack *pool)
 	obstack_specify_allocation(pool, 64 << 10, sizeof(void *), allocate_block, free);
 }
 
+/* glibc's macro aligns by adding to a null pointer. */
+__attribute__((no_sanitize("pointer-overflow"))) static void *finish(struct obstack *pool)
+{
+	return obstack_finish(pool);
+}
+
 void *pool_allocate(struct obstack *pool, size_t size)
 {
-	return memset(obstack_alloc(pool, (int)size), 0, size);
+	obstack_blank(pool, (int)size);
+	return memset(finish(pool), 0, size);
 }
 
 void *pool_copy(struct obstack *pool, const void *bytes, size_t size)
 {
-	return obstack_copy(pool, bytes, (int)size);
+	obstack_grow(pool, bytes, (int)size);
+	return finish(pool);
 }
 
 char *pool_text(struct obstack *pool, const char *text)
@@ -95,7 +103,7 @@ char *pool_format(struct obstack *pool, const char *format, ...)
 char *pool_finish_text(struct obstack *pool)
 {
 	obstack_1grow(pool, '\0');
-	return obstack_finish(pool);
+	return finish(pool);
 }
 
 void pool_close(struct obstack *pool)

@@ -92,28 +92,41 @@ static void keep_shared_time(struct overlaps *overlaps)
 	overlaps->spans.count = kept;
 }
 
-void overlaps_find(struct overlaps *overlaps, struct trace_reader *reader)
+/* Unless it is keeping the spans, it gives up on finding that a second stream has samples. */
+static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader, bool keep)
 {
-	const char *mode = trace_fact(reader, TRACE_FACT_MODE);
 	struct trace_event event;
+	uint32_t first_stream = 0;
+	bool going_on = true;
 	struct span span;
 
-	memset(overlaps, 0, sizeof(*overlaps));
-	if (mode && !strcmp(mode, "record"))
-		return;
-	overlaps->largest_stream = trace_largest_id(reader, TRACE_STREAM);
-	overlaps->seen_until = allocate(overlaps->largest_stream + 1, sizeof(uint64_t));
-	while (trace_next_call(reader, &event)) {
+	while (going_on && trace_next_call(reader, &event)) {
 		if (event.type != TRACE_TIMED_LAUNCH || !is_measured(&event.timed_launch->sample) ||
 		    !span_of(reader, event.timed_launch, &span))
 			continue;
 		if (span.stream <= overlaps->largest_stream)
 			overlaps->seen_until[span.stream] =
 				MAX_OF(overlaps->seen_until[span.stream], span.last);
-		if (trace_largest_id(reader, TRACE_STREAM) > 1)
+		if (keep)
 			*VECTOR_ADD(&overlaps->spans) = span;
+		first_stream = first_stream ? first_stream : span.stream;
+		going_on = keep || span.stream == first_stream;
 	}
 	trace_reader_rewind(reader);
+	return going_on;
+}
+
+void overlaps_find(struct overlaps *overlaps, struct trace_reader *reader)
+{
+	const char *mode = trace_fact(reader, TRACE_FACT_MODE);
+
+	memset(overlaps, 0, sizeof(*overlaps));
+	if (mode && !strcmp(mode, "record"))
+		return;
+	overlaps->largest_stream = trace_largest_id(reader, TRACE_STREAM);
+	overlaps->seen_until = allocate(overlaps->largest_stream + 1, sizeof(uint64_t));
+	if (!read_spans(overlaps, reader, false))
+		read_spans(overlaps, reader, true);
 	keep_shared_time(overlaps);
 }
 

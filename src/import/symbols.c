@@ -182,8 +182,11 @@ static void look_up(struct frame *frame, Dwfl_Module *debug, struct obstack *poo
 			frame->line = frame->file ? (unsigned)number : 0;
 		}
 	}
-	if (function)
-		frame->function = demangle(pool, pool_text(pool, function), false);
+	if (function) {
+		function = pool_format(pool, "%.*s", (int)strcspn(function, "@"),
+				       function); /* no version */
+		frame->function = demangle(pool, function, false);
+	}
 }
 
 static const char *label_frame(const struct frame *frame, struct obstack *pool)
