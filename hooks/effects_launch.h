@@ -65,11 +65,16 @@ ALWAYS_INLINE struct kernel_ref cpu_name(bool ok, const char *name)
 	return (struct kernel_ref){ .route = ROUTE_NAME, .handle = name, .unchecked = !ok };
 }
 
+/* One AI CPU function serves many operators, so the operator's name says more. */
 ALWAYS_INLINE struct kernel_ref cpu_names(bool ok, const rtKernelLaunchNames_t *names)
 {
 	rtKernelLaunchNames_t copy;
+	char first;
 
-	return cpu_name(ok, fetch(ok, &copy, names, sizeof(copy)) ? copy.kernelName : NULL);
+	if (!fetch(ok, &copy, names, sizeof(copy)))
+		return called(TASK_AI_CPU);
+	return cpu_name(ok,
+			fetch(ok, &first, copy.opName, 1) && first ? copy.opName : copy.kernelName);
 }
 
 ALWAYS_INLINE struct operation *launch_of(struct operation *operation, struct kernel_ref kernel,

@@ -70,7 +70,7 @@ void sequence_open(struct sequence *sequence)
 	record_event(sequence, sample->start);
 }
 
-void sequence_close(struct sequence *sequence, const struct call *launch, const char *kernel_name)
+void sequence_close(struct sequence *sequence, const struct call *launch)
 {
 	struct sample *sample = sequence->sample;
 	bool all_recorded;
@@ -86,7 +86,7 @@ void sequence_close(struct sequence *sequence, const struct call *launch, const 
 		hold_release(&sequence->sampler->holder, sample->gate);
 
 	sample->slot = launch->slot;
-	sample->kernel_name = kernel_name;
+	sample->kernel_name = sequence->kernel_name;
 	if (all_recorded) {
 		overlap_queue_sample(sequence->stream, sample);
 		return;
@@ -112,5 +112,5 @@ void sequence_measure_floor(struct sequence *sequence)
 	if (sampler->empty_in_trace)
 		record_launch(&call, sampler->empty_in_trace, &(struct launch){ .blocks = 1 },
 			      true);
-	sequence_close(sequence, &call, sampler->empty->object.symbol);
+	sequence_close(sequence, &call);
 }

@@ -9,6 +9,7 @@ struct sequence {
 	struct sampler *sampler;
 	struct stream *stream;
 	struct sample *sample;
+	const char *kernel_name; /* the program's, also for the floor samples that come before it */
 	bool held;
 	unsigned submissions;
 };
@@ -18,7 +19,7 @@ unsigned sequence_tasks(const struct sampler *sampler);
 
 /* Queue the kernel between these two, with the stream's sequence lock held throughout. */
 void sequence_open(struct sequence *sequence);
-void sequence_close(struct sequence *sequence, const struct call *launch, const char *kernel_name);
+void sequence_close(struct sequence *sequence, const struct call *launch);
 
 /* The same sequence around the empty kernel. */
 void sequence_measure_floor(struct sequence *sequence);

@@ -63,20 +63,18 @@ static void measure_floor_if_due(const struct sequence *next)
 	struct sequence floor = *next;
 
 	while (sampler->empty && due-- &&
-	       (floor.sample = sampler_take(sampler, floor.stream, sequence_tasks(sampler)))) {
+	       (floor.sample = sampler_take(sampler, floor.stream, sequence_tasks(sampler))))
 		sequence_measure_floor(&floor);
-	}
 }
 
-static enum trace_outcome reserve(struct sequence *sequence, struct context *context,
-				  const char *kernel_name)
+static enum trace_outcome reserve(struct sequence *sequence, struct context *context)
 {
 	enum trace_outcome refusal;
 
 	sequence->sampler = sampler_enter(context, &refusal);
 	if (!sequence->sampler)
 		return refusal;
-	sequence->sample = find_room(sequence->sampler, sequence->stream, kernel_name);
+	sequence->sample = find_room(sequence->sampler, sequence->stream, sequence->kernel_name);
 	if (sequence->sample)
 		return NO_REFUSAL;
 	refusal = sequence->sampler->made ? OUTCOME_BACKLOG : OUTCOME_NO_RESOURCES;
@@ -111,7 +109,8 @@ static enum trace_outcome why_not_surround(const struct launch *launch, struct k
 		return OUTCOME_NOT_SELECTED;
 
 	footprint_begin();
-	refusal = reserve(sequence, context, kernel->name);
+	sequence->kernel_name = kernel->name;
+	refusal = reserve(sequence, context);
 	if (refusal != NO_REFUSAL) {
 		footprint_end();
 		selection_return_turn(kernel);
@@ -158,7 +157,7 @@ static void after_launch(struct call *call, const struct operation *operation)
 	footprint_launched();
 	if (refusal == NO_REFUSAL) {
 		footprint_begin();
-		sequence_close(&in_progress.sequence, call, in_progress.kernel->name);
+		sequence_close(&in_progress.sequence, call);
 		footprint_end();
 		sampler_leave(in_progress.sequence.sampler);
 		if (call->result)
