@@ -9,6 +9,7 @@
 static const char usage[] =
 	"usage: make_object FILE [-m E_FLAGS] [-f FLAGS] [[OPTION]... SYMBOL]...\n"
 	"  -t KERNEL_TYPE  -s CODE_BYTES  -e ENTRY  -x (no entry)  -p PARAMETER_SIZE  -r ROLE\n"
+	"  -T (a SIMT kernel)\n"
 	"  These apply to the next symbol; -p and -r can be repeated.";
 
 int main(int argc, char **argv)
@@ -22,7 +23,7 @@ int main(int argc, char **argv)
 	if (argc < 3 || !symbols)
 		errx(2, "%s", usage);
 	/* The leading '-' has symbols returned in their place, as option 1. */
-	for (int option; (option = getopt(argc - 1, argv + 1, "-m:f:t:s:e:xp:r:")) != -1;) {
+	for (int option; (option = getopt(argc - 1, argv + 1, "-m:f:t:s:e:xp:r:T")) != -1;) {
 		uint64_t value = optarg ? strtoull(optarg, NULL, 0) : 0;
 
 		switch (option) {
@@ -43,6 +44,10 @@ int main(int argc, char **argv)
 			symbol->has_entry = true;
 			symbol->entry_flag = option == 'x' ? 0x80 : 0;
 			symbol->entry = value;
+			break;
+		case 'T':
+			symbol->raw_records = "\x0c\0\x04\0\x03\0\0";
+			symbol->raw_size = 8;
 			break;
 		case 'p':
 			symbol->parameter_sizes[parameters++ % RECIPE_LIST_SIZE] = (uint32_t)value;

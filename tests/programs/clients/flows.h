@@ -1,0 +1,13 @@
+#ifndef NPUINJECT_TESTS_FLOWS_H
+#define NPUINJECT_TESTS_FLOWS_H
+
+/* A host finds these by name, in itself or in a plugin. */
+void aclnn(void);
+void triton(void);
+void chevrons(void);
+void by_key(void);
+
+/* The host's, for flows that are built with LOOK_UP. */
+void *look_up(const char *name);
+
+#endif
