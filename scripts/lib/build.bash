@@ -22,11 +22,14 @@ quietly() {
 configure_build() (
 	[ -x "$SOURCE/configure" ] || quietly autoreconf -i "$SOURCE" || exit
 	mkdir -p "$BUILD" && cd "$BUILD" || exit
+	before=$(./config.status --config 2>/dev/null) || before=''
 	if [ $# -eq 0 ] && [ -e config.status ]; then
 		quietly ./config.status --recheck && quietly ./config.status
 	else
 		quietly "$(realpath --relative-to=. "$SOURCE")/configure" "$@"
-	fi && quietly make Makefile
+	fi && quietly make Makefile || exit
+	# Make does not see that the compiler or its flags have changed.
+	[ "$before" = "$(./config.status --config)" ] || quietly make clean
 )
 
 # build [MAKE ARGUMENT...]

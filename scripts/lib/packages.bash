@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # The lists are for the scripts that read this file.
 
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config
-	libelf-dev libdw-dev libiberty-dev libcjson-dev)
-TEST_PACKAGES=(check g++ jq libjemalloc2 libunwind-dev python3)
+	libelf-dev libdw-dev libiberty-dev libcjson-dev libunwind-dev)
+TEST_PACKAGES=(check g++ jq libjemalloc2 python3)
 
 # A package is there when its program is, wherever that came from.
 declare -A PROGRAM_OF=([autoconf]=autoconf [automake]=automake [clang]=clang
