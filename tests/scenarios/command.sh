@@ -167,14 +167,19 @@ test_signals_reach_the_program() {
 	done
 }
 
+# The command is held back for a moment, or a second SIGINT would merge with the first.
 test_ctrl_c_arrives_once() {
 	command -v script >/dev/null || skip "no script(1) to make a terminal"
+	printf 'echo $$ >pid; exec npuinject time --sim %s 2 linger' "${app[*]@Q}" >start
 	{
 		await ready
+		kill -STOP "$(cat pid)"
 		printf '\003'
+		sleep 0.1
+		kill -CONT "$(cat pid)"
 		await finished
 	} | {
-		SHELL=$BASH script -qec "exec npuinject time --sim ${app[*]@Q} 2 linger" /dev/null >out
+		SHELL=$BASH script -qec 'trap : INT; bash start; exit' /dev/null >out
 		touch finished
 	}
 	expect_equal "$(grep -c 'signal 2' out)" 1
