@@ -2,8 +2,9 @@
  * Calls the runtime in a loop. Prints the calling threads' CPU time per call in ns, and the peak
  * resident memory in KiB.
  *
- * Usage: calls [-p] [-c] [-v] [-t THREADS] [-k KERNELS] COUNT
+ * Usage: calls [-p] [-c] [-v] [-s] [-t THREADS] [-k KERNELS] COUNT
  *   -p  a plain call instead of a launch    -v  different arguments every time
+ *   -s  take the kernels in a shuffled order instead of the one that they were loaded in
  *   -c  read the counter around each call, which is the least that any timing tracer must do
  */
 #include <pthread.h>
@@ -21,7 +22,7 @@ enum {
 	NAME_SIZE = 32
 };
 
-static bool plain, read_clock, vary;
+static bool plain, read_clock, vary, shuffled;
 static size_t thread_count = 1, kernel_count = 10, calls_per_thread;
 static aclrtFuncHandle *functions;
 static pthread_barrier_t all_ready;
@@ -47,6 +48,13 @@ static void load_kernels(void)
 	aclrtBinaryLoadFromData(image, bytes, NULL, &binary);
 	for (size_t at = 0; at < kernel_count; at++)
 		aclrtBinaryGetFunction(binary, names[at], &functions[at]);
+	for (size_t at = 1; shuffled && at < kernel_count; at++) {
+		size_t other = (size_t)random() % at;
+		aclrtFuncHandle swapped = functions[other];
+
+		functions[other] = functions[at];
+		functions[at] = swapped;
+	}
 	free(image);
 	free(names);
 	free(symbols);
@@ -98,9 +106,10 @@ int main(int argc, char **argv)
 	pthread_t threads[MOST_THREADS];
 	struct rusage usage;
 
-	for (int option; (option = getopt(argc, argv, "pcvt:k:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "pcvst:k:")) != -1;) {
 		plain |= option == 'p';
 		read_clock |= option == 'c';
+		shuffled |= option == 's';
 		vary |= option == 'v';
 		if (option == 't' || option == 'k')
 			*(option == 't' ? &thread_count : &kernel_count) =
