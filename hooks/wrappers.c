@@ -39,6 +39,8 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 {
 	if (operation->kind == OP_PLAIN)
 		call_after_plain(call);
+	else if (operation->kind == OP_LAUNCH)
+		call_after_launch(call, operation);
 	else
 		call_after(call, operation);
 }

@@ -7,12 +7,17 @@
 
 #define HASH_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
 
-/* One multiplication, folded so that every bit of the word reaches every bit of the result. */
-static inline uint64_t hash_word(uint64_t word)
+/* One multiplication, folded so that every bit of each word reaches every bit of the result. */
+static inline uint64_t hash_pair(uint64_t left, uint64_t right)
 {
-	__uint128_t product = (__uint128_t)word * UINT64_C(0xd6e8feb86659fd93);
+	__uint128_t product = (__uint128_t)left * right;
 
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_word(uint64_t word)
+{
+	return hash_pair(word, UINT64_C(0xd6e8feb86659fd93));
 }
 
 /* The word at an index of a sequence. Sum these: the terms do not wait for each other. */

@@ -107,6 +107,11 @@ void builder_apply(const struct builder_operation *operation)
 	}
 }
 
+void builder_reset(const void *handle)
+{
+	builder_apply(&(struct builder_operation){ BUILDER_BEGIN, .handle = handle });
+}
+
 size_t builder_read(const void *handle, uint8_t bytes[static SEEN_ARGUMENT_BYTES])
 {
 	const struct builder *builder = (struct builder *)map_get(&builders, (uintptr_t)handle, 0);

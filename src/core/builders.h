@@ -10,6 +10,7 @@ enum {
 };
 
 void builder_apply(const struct builder_operation *operation);
+void builder_reset(const void *handle);
 
 /* Returns the size of the arguments, or 0 for a handle that is not known. */
 size_t builder_read(const void *handle, uint8_t bytes[static SEEN_ARGUMENT_BYTES]);

@@ -1,33 +1,14 @@
 #include "core/call.h"
 
 #include "core/builders.h"
+#include "core/kernels.h"
 #include "core/memory.h"
 #include "core/record.h"
+#include "core/streams.h"
 
 struct session session = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 typedef void observer(struct call *call, const struct operation *operation);
-
-static void launched(struct call *call, const struct operation *operation)
-{
-	const struct launch *launch = &operation->launch;
-	struct thread *thread = call->thread;
-	struct kernel *kernel = kernel_find(&launch->kernel);
-
-	if (unlikely(!kernel) && !call->result)
-		kernel = kernel_learn(&launch->kernel);
-	record_launch(call, kernel, launch, session.mode->takes_samples);
-
-	/* Only this thread writes the count, so it needs no locked instruction. */
-	atomic_store_explicit(&thread->launches,
-			      atomic_load_explicit(&thread->launches, memory_order_relaxed) + 1,
-			      memory_order_relaxed);
-	if (unlikely(launch->arguments.at == &thread->configured))
-		builder_apply(&(struct builder_operation){ BUILDER_BEGIN,
-							   .handle = &thread->configured });
-	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
-		trace_mark_exit(TRACE_EXITED_MID_LAUNCH);
-}
 
 static void touched_memory(struct call *call, const struct operation *operation)
 {
@@ -79,7 +60,6 @@ static void configured_launch(struct call *call, const struct operation *operati
 }
 
 static observer *const observers[OP_COUNT] = {
-	[OP_LAUNCH] = launched,
 	[OP_MEMORY] = touched_memory,
 	[OP_WORK] = used_stream,
 	[OP_ORDER] = used_stream,
@@ -103,13 +83,6 @@ static observer *const observers[OP_COUNT] = {
 	[OP_RESET] = changed_context,
 };
 
-/* A stream that is being made or destroyed must not be asked about. */
-static bool proves_stream(const struct call *call, const struct operation *operation)
-{
-	return !call->result && operation->kind != OP_CREATE_STREAM &&
-	       operation->kind != OP_DESTROY_STREAM;
-}
-
 void call_before(struct call *call, const struct operation *operation)
 {
 	mode_hook *hook = session.mode->on[operation->kind].before;
@@ -129,13 +102,7 @@ void call_after(struct call *call, const struct operation *operation)
 	mode_hook *hook = session.mode->on[operation->kind].after;
 	int saved_errno = *thread->errno_at;
 
-	call->stream = NULL;
-	if (operation->on_stream) {
-		call->stream = stream_find(thread, operation->stream);
-		if (unlikely(!call->stream || !context_of(thread)) &&
-		    proves_stream(call, operation))
-			call->stream = stream_learn(thread, operation->stream);
-	}
+	call->stream = stream_of_finished_call(call, operation);
 	if (observe)
 		observe(call, operation);
 	else

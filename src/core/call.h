@@ -28,5 +28,6 @@ void call_before(struct call *call, const struct operation *operation);
 /* Each of these records the call, lifts the guard, and leaves errno as the runtime left it. */
 void call_after(struct call *call, const struct operation *operation);
 void call_after_plain(struct call *call);
+void call_after_launch(struct call *call, const struct operation *operation);
 
 #endif

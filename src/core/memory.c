@@ -5,7 +5,8 @@
 
 #include "core/session.h"
 
-struct address_range device_addresses = { .lowest = UINT64_MAX };
+_Atomic uint64_t lowest_device_address = NO_ADDRESS;
+_Atomic uint64_t highest_device_address;
 
 struct allocation {
 	uintptr_t start;
@@ -36,12 +37,13 @@ static void forget(struct allocation *allocation)
 	free(allocation);
 }
 
+/* In this order, so that a reader never finds the highest below the lowest. */
 static void widen_range(uintptr_t start, uintptr_t end)
 {
-	if (start < device_addresses.lowest)
-		__atomic_store_n(&device_addresses.lowest, start, __ATOMIC_RELAXED);
-	if (end > device_addresses.highest)
-		__atomic_store_n(&device_addresses.highest, end, __ATOMIC_RELAXED);
+	if (end > highest_device_address)
+		highest_device_address = end;
+	if (start < lowest_device_address)
+		lowest_device_address = start;
 }
 
 static void add(uintptr_t start, uintptr_t end)

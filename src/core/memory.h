@@ -9,22 +9,26 @@
 /* Encloses every device address seen so far, ends included. It only ever widens. */
 struct address_range {
 	uint64_t lowest;
-	uint64_t highest;
+	uint64_t width;
 };
 
-extern struct address_range device_addresses __attribute__((visibility("hidden")));
+extern _Atomic uint64_t lowest_device_address __attribute__((visibility("hidden")));
+extern _Atomic uint64_t highest_device_address __attribute__((visibility("hidden")));
+
+/* Before the first allocation it holds one address, which no program uses. */
+#define NO_ADDRESS (UINT64_C(0xdead) << 48)
 
 static inline struct address_range device_address_range(void)
 {
-	return (struct address_range){
-		__atomic_load_n(&device_addresses.lowest, __ATOMIC_RELAXED),
-		__atomic_load_n(&device_addresses.highest, __ATOMIC_RELAXED),
-	};
+	uint64_t lowest = lowest_device_address;
+
+	return (struct address_range){ lowest,
+				       lowest == NO_ADDRESS ? 0 : highest_device_address - lowest };
 }
 
 static inline bool range_holds(struct address_range range, uint64_t word)
 {
-	return (word >= range.lowest) & (word <= range.highest);
+	return word - range.lowest <= range.width;
 }
 
 /* Exact where the range is not, but takes the lock. */

@@ -3,15 +3,9 @@
 #define NPUINJECT_CORE_RECORD_H
 
 #include "core/call.h"
-#include "core/kernels.h"
-#include "core/streams.h"
 
 void record_plain(const struct call *call);
 void record_stream_call(const struct call *call, enum trace_stream_action action);
 void record_memory_call(const struct call *call, const struct memory_operation *memory);
-
-/* For the program's launches and for ours. Fills in call->slot when `timed`. */
-void record_launch(struct call *call, struct kernel *kernel, const struct launch *launch,
-		   bool timed);
 
 #endif

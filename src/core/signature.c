@@ -4,13 +4,8 @@
 #include <string.h>
 
 #include "cann/calls.h"
-#include "core/builders.h"
-#include "core/memory.h"
 #include "core/session.h"
 #include "trace/writer.h"
-
-/* Stands for any device address, and so differs from a null pointer. */
-#define SOME_ADDRESS UINT64_C(0xadd2e55add2e55ad)
 
 enum {
 	SEEN_WORDS = SEEN_ARGUMENT_BYTES / sizeof(uint64_t),
@@ -72,33 +67,16 @@ static size_t gather(struct kernel *kernel, const struct launch *launch, uint8_t
 {
 	const struct arguments *arguments = &launch->arguments;
 
+	if (arguments->form == ARGUMENTS_BLOCK) {
+		memcpy(bytes, arguments->at, MIN_OF(arguments->bytes, (size_t)SEEN_ARGUMENT_BYTES));
+		return arguments->bytes;
+	}
 	if (arguments->form == ARGUMENTS_BUILT)
 		return builder_read(arguments->at, bytes);
 	if (arguments->form == ARGUMENTS_ARRAY)
 		return pack_array(parameters_of(kernel, launch->kernel.handle), arguments->at,
 				  bytes);
 	return 0;
-}
-
-/* Hashes the words, and leaves them masked in `words`, which `from` may be. */
-ALWAYS_INLINE uint64_t mask_addresses(uint64_t *words, const uint8_t *from, size_t size)
-{
-	struct address_range range = device_address_range();
-	size_t count = size / sizeof(uint64_t);
-	uint64_t word, sum = 0;
-
-	for (size_t at = 0; at < count; at++) {
-		memcpy(&word, from + at * sizeof(word), sizeof(word));
-		word = range_holds(range, word) ? SOME_ADDRESS : word;
-		sum += hash_term(words[at] = word, at);
-	}
-	if (unlikely(size % sizeof(word))) {
-		word = 0;
-		for (size_t at = size; at > count * sizeof(word); at--)
-			word = word << 8 | from[at - 1];
-		sum += hash_term(words[count] = word, count);
-	}
-	return sum;
 }
 
 /* These slots point into the runtime's own pool, which is not among the addresses that we saw. */
@@ -126,7 +104,7 @@ static void define(const struct kernel *kernel, uint32_t signature, uint64_t *wo
 	};
 
 	for (uint32_t at = 0; at < record.word_count; at++)
-		if (words[at] == SOME_ADDRESS) {
+		if (masked_word((uint8_t *)words, at, device_address_range()) == SOME_ADDRESS) {
 			record.address_words |= UINT32_C(1) << at;
 			words[at] = 0;
 		}
@@ -134,17 +112,17 @@ static void define(const struct kernel *kernel, uint32_t signature, uint64_t *wo
 		     record.word_count * sizeof(*words));
 }
 
-ALWAYS_INLINE bool needs_describing(const struct kernel *kernel, uint32_t signature)
+bool signature_is_described(const struct kernel *kernel, uint32_t signature)
 {
-	return signature != kernel->first_signature &&
-	       kernel->signature_count < TRACE_SIGNATURES_PER_KERNEL &&
-	       !map_get(&described, (uintptr_t)kernel, signature);
+	return signature == kernel->first_signature ||
+	       kernel->signature_count >= TRACE_SIGNATURES_PER_KERNEL ||
+	       map_get(&described, (uintptr_t)kernel, signature);
 }
 
 static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words, size_t size)
 {
 	registries_lock();
-	if (needs_describing(kernel, signature)) {
+	if (!signature_is_described(kernel, signature)) {
 		define(kernel, signature, words, size);
 		if (!kernel->signature_count++)
 			kernel->first_signature = signature;
@@ -155,31 +133,21 @@ static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words,
 	registries_unlock();
 }
 
-uint32_t signature_of(struct kernel *kernel, const struct launch *launch)
+uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch)
 {
-	const struct arguments *arguments = &launch->arguments;
-	const uint8_t *from = arguments->at;
-	size_t size = arguments->bytes, seen;
-	uint64_t words[SEEN_WORDS], sum;
+	uint64_t words[SEEN_WORDS + 1];
+	size_t size = gather(kernel, launch, (uint8_t *)words),
+	       seen = MIN_OF(size, (size_t)SEEN_ARGUMENT_BYTES);
 	uint32_t signature;
 
-	if (unlikely(arguments->form != ARGUMENTS_BLOCK)) {
-		size = gather(kernel, launch, (uint8_t *)words);
-		from = (uint8_t *)words;
-	}
-	if (unlikely(!size))
+	if (!size)
 		return 0;
-	seen = MIN_OF(size, sizeof(words));
-	if (arguments->patches[0].count | arguments->patches[1].count) {
-		from = memmove(words, from, seen);
-		mask_patches(words, seen, &arguments->patches[0]);
-		mask_patches(words, seen, &arguments->patches[1]);
-	}
-	sum = size + mask_addresses(words, from, seen);
-	signature = (uint32_t)(sum ^ sum >> 32);
-	signature += !signature;
-
-	if (unlikely(needs_describing(kernel, signature)) && kernel->id)
+	memset((uint8_t *)words + seen, 0, sizeof(words[0]));
+	mask_patches(words, seen, &launch->arguments.patches[0]);
+	mask_patches(words, seen, &launch->arguments.patches[1]);
+	signature = signature_of_words((uint8_t *)words,
+				       ROUND_UP(seen, sizeof(words[0])) / sizeof(words[0]), size);
+	if (kernel->id && !signature_is_described(kernel, signature))
 		describe(kernel, signature, words, size);
 	return signature;
 }

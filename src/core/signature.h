@@ -2,9 +2,57 @@
 #ifndef NPUINJECT_CORE_SIGNATURE_H
 #define NPUINJECT_CORE_SIGNATURE_H
 
+#include <string.h>
+
+#include "core/builders.h"
 #include "core/kernels.h"
+#include "core/memory.h"
+
+/* Stands for any device address, and so differs from a null pointer. */
+#define SOME_ADDRESS UINT64_C(0xadd2e55add2e55ad)
+
+ALWAYS_INLINE uint64_t masked_word(const uint8_t *bytes, size_t at, struct address_range range)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes + at * sizeof(word), sizeof(word));
+	return range_holds(range, word) ? SOME_ADDRESS : word;
+}
+
+/* Two words a multiplication, and no multiplication waits for another. Never 0. */
+ALWAYS_INLINE uint32_t signature_of_words(const uint8_t *bytes, size_t count, size_t size)
+{
+	struct address_range range = device_address_range();
+	uint64_t sum = size * HASH_GOLDEN, salt = HASH_GOLDEN;
+	size_t at = 0;
+
+	for (; at + 1 < count; at += 2, salt += 2 * HASH_GOLDEN)
+		sum += hash_pair(masked_word(bytes, at, range) ^ salt,
+				 masked_word(bytes, at + 1, range) + salt);
+	if (at < count)
+		sum += hash_word(masked_word(bytes, at, range) ^ salt);
+	return (uint32_t)(sum ^ sum >> 32) ?: 1;
+}
+
+uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch);
+bool signature_is_described(const struct kernel *kernel, uint32_t signature);
 
 /* For a launch that the runtime accepted. 0 when the arguments cannot be seen. */
-uint32_t signature_of(struct kernel *kernel, const struct launch *launch);
+ALWAYS_INLINE uint32_t signature_of(struct kernel *kernel, const struct launch *launch)
+{
+	const struct arguments *arguments = &launch->arguments;
+	size_t size = arguments->bytes;
+	uint32_t signature;
+
+	/* A block of whole words with nothing patched is hashed where it lies. */
+	if (arguments->form != ARGUMENTS_BLOCK || size % sizeof(uint64_t) ||
+	    size > SEEN_ARGUMENT_BYTES || arguments->patches[0].count | arguments->patches[1].count)
+		return signature_in_full(kernel, launch);
+	signature = signature_of_words(arguments->at, size / sizeof(uint64_t), size);
+	if (likely(signature == kernel->first_signature) ||
+	    signature_is_described(kernel, signature))
+		return signature;
+	return signature_in_full(kernel, launch);
+}
 
 #endif

@@ -62,6 +62,18 @@ struct context *context_learn(struct thread *thread);
 /* Asks the runtime. Only after a call on that stream succeeded, since the handle could be wild. */
 struct stream *stream_learn(struct thread *thread, aclrtStream handle);
 
+ALWAYS_INLINE struct stream *stream_of_finished_call(const struct call *call,
+						     const struct operation *operation)
+{
+	struct stream *stream =
+		operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
+
+	if (unlikely(!stream) && operation->on_stream && !call->result &&
+	    operation->kind != OP_DESTROY_STREAM)
+		return stream_learn(call->thread, operation->stream);
+	return stream;
+}
+
 void stream_observe(struct call *call, const struct operation *operation);
 void context_observe(struct call *call, const struct operation *operation);
 

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "cann/calls.h"
-#include "core/record.h"
+#include "core/launch.h"
 #include "modes/overlap.h"
 
 unsigned sequence_tasks(const struct sampler *sampler)
@@ -41,8 +41,7 @@ static void clear_l2(const struct sequence *sequence)
 	else
 		sequence->sample->result.flags |= SAMPLE_CLEARED;
 	if (sampler->clearer.kernel && sampler->sweep_in_trace)
-		record_launch(&call, sampler->sweep_in_trace,
-			      &(struct launch){ .blocks = sampler->clearer.blocks }, false);
+		record_own_launch(&call, sampler->sweep_in_trace, sampler->clearer.blocks, false);
 }
 
 /* A reused event keeps its old time when a record fails, so the sample is then no good. */
@@ -110,7 +109,6 @@ void sequence_measure_floor(struct sequence *sequence)
 					   sizeof(dummy));
 	call.end = clock_ticks();
 	if (sampler->empty_in_trace)
-		record_launch(&call, sampler->empty_in_trace, &(struct launch){ .blocks = 1 },
-			      true);
+		record_own_launch(&call, sampler->empty_in_trace, 1, true);
 	sequence_close(sequence, &call);
 }
