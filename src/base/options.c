@@ -10,8 +10,8 @@
 
 #include "base/environment.h"
 
-const char *const run_mode_names[] = { "record", "time", NULL };
-const char *const cache_policy_names[] = { "keep", "clear", NULL };
+const char *const run_mode_names[] = { "record", "time", "bench", NULL };
+const char *const cache_policy_names[] = { "keep", "clear", "both", NULL };
 const char *const clear_method_names[] = { "auto", "own", "vendor", "runtime", NULL };
 
 /* Each no is followed by its yes. */
@@ -44,12 +44,14 @@ const struct option_spec option_table[] = {
 	       .device_work = true, .help = "time only kernels that match; may be repeated"),
 	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .device_work = true,
 	       .help = "do not time kernels that match; may be repeated"),
+	OPTION("range", "RANGE", GLOBS, range, .value_name = "NAME", .device_work = true,
+	       .help = "time only launches inside an mstx range that matches; may be repeated"),
 	OPTION("skip", "SKIP", NUMBER, skip, .value_name = "N", .device_work = true,
 	       .help = "do not time the first N launches of each kernel"),
 	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1,
 	       .device_work = true, .help = "time at most N launches of each kernel"),
 	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .device_work = true,
-	       .help = "what to do with L2 before each sample (default: keep)"),
+	       .help = "what to do with L2 before each sample (time keeps, bench clears)"),
 	OPTION("clear-method", "CLEAR_METHOD", CHOICE, clear_method, .choices = clear_method_names,
 	       .device_work = true, .help = "how to clear L2 (default: the first that works)"),
 	OPTION("wait", "WAIT", FLAG, wait, .device_work = true,
@@ -62,6 +64,17 @@ const struct option_spec option_table[] = {
 	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
 	       .device_work = true,
 	       .help = "take our kernels from DIR, as filled by build-kernels"),
+	OPTION("warm-up", "WARM_UP", NUMBER, warm_up, .value_name = "N", .device_work = true,
+	       .bench_only = true, .help = "drop the first N samples of each row (default: 8)"),
+	OPTION("max-samples", "MAX_SAMPLES", NUMBER, max_samples, .value_name = "N", .minimum = 1,
+	       .device_work = true, .bench_only = true,
+	       .help = "take at most N samples of each row (default: 1000)"),
+	OPTION("max-time", "MAX_TIME", NUMBER, max_time, .value_name = "SECONDS", .minimum = 1,
+	       .device_work = true, .bench_only = true,
+	       .help = "spend at most about this long on each row (default: 2)"),
+	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
+	       .device_work = true, .bench_only = true,
+	       .help = "above this, save only the memory that the arguments reach (default: 2G)"),
 	{ 0 },
 };
 
@@ -181,4 +194,16 @@ bool options_read_environment(struct options *options, struct option_error *erro
 		if (!read_variable(options, spec, error))
 			return false;
 	return read_variable(options, &option_mode, error);
+}
+
+bool options_settle(struct options *options, struct option_error *error)
+{
+	if (options->cache == CACHE_UNSET)
+		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
+	if (options->cache != CACHE_BOTH || options->mode != MODE_TIME)
+		return true;
+	snprintf(error->text, sizeof(error->text),
+		 "the cache setting 'both' needs bench, since time runs each launch once: expected "
+		 "keep or clear");
+	return false;
 }

@@ -19,11 +19,14 @@
 enum run_mode {
 	MODE_RECORD,
 	MODE_TIME,
+	MODE_BENCH,
 };
 
 enum cache_policy {
 	CACHE_KEEP,
 	CACHE_CLEAR,
+	CACHE_BOTH,
+	CACHE_UNSET, /* until options_settle() */
 };
 
 /* In order of preference. */
@@ -41,28 +44,40 @@ extern const char *const clear_method_names[];
 
 /* Strings point into the arguments or the environment, and are NULL when not given. */
 struct options {
-	enum run_mode mode;
 	const char *output;
-	bool overwrite;
 	const char *sim;
-	uint64_t runs;
-	bool stacks;
-	uint64_t max_size;
 	const char *kernel;
 	const char *exclude;
+	const char *range;
+	const char *kernel_dir;
+	uint64_t runs;
+	uint64_t max_size;
 	uint64_t skip;
 	uint64_t count;
+	uint64_t wait_limit;
+	uint64_t warm_up;
+	uint64_t max_samples;
+	uint64_t max_time;
+	uint64_t snapshot_limit;
+	enum run_mode mode;
 	enum cache_policy cache;
 	enum clear_method clear_method;
+	bool overwrite;
+	bool stacks;
 	bool wait;
-	uint64_t wait_limit;
 	bool no_hold;
-	const char *kernel_dir;
 };
 
-#define OPTIONS_DEFAULT    \
-	((struct options){ \
-		.runs = 1, .wait_limit = 10, .max_size = UINT64_MAX, .count = UINT64_MAX })
+#define OPTIONS_DEFAULT                                         \
+	((struct options){ .runs = 1,                           \
+			   .max_size = UINT64_MAX,              \
+			   .count = UINT64_MAX,                 \
+			   .wait_limit = 10,                    \
+			   .warm_up = 8,                        \
+			   .max_samples = 1000,                 \
+			   .max_time = 2,                       \
+			   .snapshot_limit = UINT64_C(2) << 30, \
+			   .cache = CACHE_UNSET })
 
 enum option_type {
 	OPTION_FLAG,
@@ -84,6 +99,7 @@ struct option_spec {
 	size_t offset;
 	enum option_type type;
 	char letter;
+	bool bench_only;
 	bool device_work; /* has no effect in `record` */
 };
 
@@ -100,5 +116,9 @@ bool option_set(struct options *options, const struct option_spec *spec, const c
 		const char *origin, struct option_error *error);
 
 bool options_read_environment(struct options *options, struct option_error *error);
+
+/* Once the mode and all options are known: fills in what depends on the mode, and checks them
+ * together. */
+bool options_settle(struct options *options, struct option_error *error);
 
 #endif

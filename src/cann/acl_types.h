@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 typedef int aclError;
+typedef int32_t aclnnStatus;
 
 typedef void *aclmdlRI;
 typedef void *aclmdlRICondHandle;
@@ -32,7 +33,7 @@ typedef void *aclrtTaskGrp;
 
 /* Enumerations that are only passed along. */
 typedef int cann_enum;
-typedef cann_enum aclDataType;
+typedef cann_enum aclFormat;
 typedef cann_enum aclRegisterCallbackType;
 typedef cann_enum aclSysParamOpt;
 typedef cann_enum aclmdlRICaptureStatus;
@@ -66,6 +67,9 @@ typedef cann_enum aclrtDeviceTaskAbortStage;
 typedef cann_enum aclrtStreamState;
 
 /* Structures that are only pointed at. */
+typedef struct aclOpExecutor aclOpExecutor;
+typedef struct aclTensor aclTensor;
+typedef struct aclTensorList aclTensorList;
 typedef struct aclmdlRITaskParams aclmdlRITaskParams;
 typedef struct aclrtBarrierTaskInfo aclrtBarrierTaskInfo;
 typedef struct aclrtCntNotifyRecordInfo aclrtCntNotifyRecordInfo;
@@ -143,6 +147,37 @@ enum {
 	ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE = 0x41415246,
 	ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE = 0x41494343,
 };
+
+typedef enum {
+	ACL_DT_UNDEFINED = -1,
+	ACL_FLOAT = 0,
+	ACL_FLOAT16 = 1,
+	ACL_INT8 = 2,
+	ACL_INT32 = 3,
+	ACL_UINT8 = 4,
+	ACL_INT16 = 6,
+	ACL_UINT16 = 7,
+	ACL_UINT32 = 8,
+	ACL_INT64 = 9,
+	ACL_UINT64 = 10,
+	ACL_DOUBLE = 11,
+	ACL_BOOL = 12,
+	ACL_STRING = 13,
+	ACL_COMPLEX64 = 16,
+	ACL_COMPLEX128 = 17,
+	ACL_BF16 = 27,
+	ACL_INT4 = 29,
+	ACL_UINT1 = 30,
+	ACL_COMPLEX32 = 33,
+	ACL_HIFLOAT8 = 34,
+	ACL_FLOAT8_E5M2 = 35,
+	ACL_FLOAT8_E4M3FN = 36,
+	ACL_FLOAT8_E8M0 = 37,
+	ACL_FLOAT6_E3M2 = 38,
+	ACL_FLOAT6_E2M3 = 39,
+	ACL_FLOAT4_E2M1 = 40,
+	ACL_FLOAT4_E1M2 = 41,
+} aclDataType;
 
 typedef enum {
 	ACL_MEMCPY_HOST_TO_HOST = 0,

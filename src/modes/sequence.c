@@ -58,7 +58,7 @@ void sequence_open(struct sequence *sequence)
 {
 	struct sample *sample = sequence->sample;
 
-	sample->result = (struct trace_sample){ 0 };
+	sample->result = (struct trace_sample){ .flags = sequence->cold ? SAMPLE_CLEAR_WANTED : 0 };
 	sample->tasks = sequence_tasks(sequence->sampler);
 	sequence->submissions = sequence->stream->samples.submissions_ended;
 	sequence->held = hold(&sequence->sampler->holder, sample->gate, sequence->stream->handle);

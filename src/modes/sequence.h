@@ -10,6 +10,7 @@ struct sequence {
 	struct stream *stream;
 	struct sample *sample;
 	const char *kernel_name; /* the program's, also for the floor samples that come before it */
+	bool cold;
 	bool held;
 	unsigned submissions;
 };

@@ -140,7 +140,9 @@ static void before_launch(struct call *call, const struct operation *operation)
 	if (context_learn(call->thread))
 		call->stream = stream_find(call->thread, operation->stream);
 	lock_stream(call, operation);
-	*sequence = (struct sequence){ .thread = call->thread, .stream = call->stream };
+	*sequence = (struct sequence){ .thread = call->thread,
+				       .stream = call->stream,
+				       .cold = session.options.cache == CACHE_CLEAR };
 	in_progress.kernel = kernel_find(&operation->launch.kernel);
 	in_progress.refusal = why_not_surround(&operation->launch, in_progress.kernel, sequence);
 	if (in_progress.refusal != NO_REFUSAL)

@@ -87,7 +87,9 @@ static void read_settings(void)
 	*options = OPTIONS_DEFAULT;
 	settings.supervised = environment_get(VARIABLE_SUPERVISED);
 	settings.repetition = (uint32_t)number_in(VARIABLE_REPETITION, 0);
-	if (options_read_environment(options, &settings.error)) {
+	if (options_read_environment(options, &settings.error) &&
+	    options_settle(options, &settings.error)) {
+		options->range = kept(options->range);
 		options->kernel = kept(options->kernel);
 		options->exclude = kept(options->exclude);
 		choose_run();

@@ -61,7 +61,7 @@ struct trace_header {
 	uint64_t lost;		  /* calls that there was no room for */
 	uint64_t lost_launches;	  /* the program's launches among them */
 	uint32_t ending;
-	uint32_t reserved;
+	uint32_t granules; /* of chunks so far, by which a reader knows a file that was cut short */
 };
 
 /*
@@ -85,6 +85,9 @@ enum trace_type {
 	TRACE_STREAM = 6,
 	TRACE_MODULE = 7,
 	TRACE_STACK = 8,
+	TRACE_SHAPES = 9,
+	TRACE_LABEL = 10,
+	TRACE_RANGE = 11,
 	/* In chunks of calls. */
 	TRACE_THREAD = 32,
 	TRACE_CALL = 33,
@@ -92,6 +95,9 @@ enum trace_type {
 	TRACE_MEMORY_CALL = 35,
 	TRACE_LAUNCH = 36,
 	TRACE_TIMED_LAUNCH = 37,
+	TRACE_ANNOTATION = 38,
+	TRACE_REPLAY = 39,
+	TRACE_BENCH = 40,
 };
 
 /* A key and a value, each ending in NUL. A later fact replaces an earlier one. */
@@ -101,10 +107,12 @@ struct trace_fact {
 };
 
 #define TRACE_FACT_COMMAND "command"
-#define TRACE_FACT_MODE "mode"		 /* record, time */
-#define TRACE_FACT_CACHE "cache"	 /* keep, clear; only in time */
+#define TRACE_FACT_MODE "mode"		 /* record, time, bench */
+#define TRACE_FACT_CACHE "cache"	 /* keep, clear, both; not in record */
 #define TRACE_FACT_SIMULATED "simulated" /* 1, 0 */
 #define TRACE_FACT_SOC "soc"
+#define TRACE_FACT_CANN_VERSION "cann_version" /* absent when the install does not say */
+#define TRACE_FACT_CARD "card" /* one for each device that was sampled; these add up */
 #define TRACE_FACT_CLEAR_METHOD "clear_method" /* own, vendor, runtime; absent if none ran */
 #define TRACE_FACT_CLEAR_BYTES "clear_bytes"
 #define TRACE_FACT_CLEAR_OBJECT "clear_object" /* path of the kernel that served */
@@ -155,6 +163,38 @@ struct trace_signature {
 	uint64_t words[];
 };
 
+/*
+ * The tensors that the arguments of a signature pointed at, in order. A signature covers them too,
+ * so it has one set of shapes. Each is its aclDataType, its rank, then that many dimensions.
+ */
+struct trace_shapes {
+	uint32_t head;
+	uint32_t kernel;
+	uint32_t signature;
+	uint32_t tensor_count;
+	int64_t values[];
+};
+
+/* The type and the rank where several tensors of different shapes lay at the address. */
+#define TRACE_TENSOR_UNKNOWN (-1)
+
+/* A user's text: the name of a case, a domain, a range or a mark. */
+struct trace_label {
+	uint32_t head;
+	uint32_t id;
+	char text[];
+};
+
+/* A range by its place among those that were open on a thread. */
+struct trace_range {
+	uint32_t head;
+	uint32_t id;
+	uint32_t parent; /* a lower id; 0 for an outermost range */
+	uint32_t name;	 /* a label */
+	uint32_t domain; /* a label; 0 for the default domain */
+	uint32_t reserved;
+};
+
 struct trace_stream {
 	uint32_t head;
 	uint32_t id;
@@ -181,10 +221,15 @@ struct trace_stack {
 	uint64_t frames[]; /* to the end of the record, the runtime's caller first */
 };
 
-/* Whose calls follow. Each chunk of calls begins with one, and may hold more. */
+/*
+ * Whose calls follow, and what the launches, replays and benches among them belong to. Each chunk
+ * of calls begins with one, and may hold more.
+ */
 struct trace_thread {
 	uint32_t head;
 	uint32_t tid;
+	uint32_t case_name; /* a label */
+	uint32_t range;	    /* the innermost */
 };
 
 struct trace_call {
@@ -226,6 +271,10 @@ enum trace_place {
 	PLACE_ADDRESSES, /* a reserved range with no memory behind it yet */
 	PLACE_PHYSICAL,	 /* memory with no address yet */
 	PLACE_MAPPING,
+	/* These three only describe memory that is already there. */
+	PLACE_TENSOR,
+	PLACE_HEAP,   /* mstx: a framework's pool */
+	PLACE_REGION, /* mstx: a part of one */
 };
 
 enum trace_direction {
@@ -247,6 +296,24 @@ struct trace_memory_call {
 	uint64_t bytes;	  /* 0 for a free, or when unknown */
 };
 
+enum trace_annotation_action {
+	TRACE_MARK,
+	TRACE_RANGE_START,
+	TRACE_RANGE_END,
+	TRACE_DOMAIN_CREATE,
+	TRACE_DOMAIN_DESTROY,
+};
+
+/* An mstx call. */
+struct trace_annotation {
+	struct trace_call call;
+	uint32_t action;
+	uint32_t stream;
+	uint32_t name;	   /* a label, also at a range's end */
+	uint32_t domain;   /* a label; 0 for the default domain */
+	uint64_t range_id; /* pairs a start with its end, within a domain */
+};
+
 struct trace_launch {
 	struct trace_call call;
 	uint32_t kernel;
@@ -255,11 +322,13 @@ struct trace_launch {
 	uint32_t signature; /* 0: the arguments could not be seen */
 };
 
-/* What became of a launch in `time`: X(constant, key in reports, meaning). Only ever append. */
+/* What became of a launch in `time` or `bench`: X(constant, key in reports, meaning). Only ever
+ * append. */
 #define TRACE_OUTCOMES(X)                                                                       \
 	X(UNFINISHED, "unfinished", "the device had not finished it when the record ends")      \
 	X(MEASURED, "measured", "timed")                                                        \
-	X(NOT_SELECTED, "not_selected", "left out by --kernel, --exclude, --skip or --count")   \
+	X(NOT_SELECTED, "not_selected",                                                         \
+	  "left out by --kernel, --exclude, --range, --skip or --count")                        \
 	X(BACKLOG, "backlog", "the host was too far ahead of the device; --wait waits instead") \
 	X(CAPTURE, "capture", "a graph capture was open")                                       \
 	X(TASK_UPDATE, "task_update", "it only edited a task of a graph")                       \
@@ -270,7 +339,10 @@ struct trace_launch {
 	X(INTERLEAVED, "interleaved", "another thread put work on the stream meanwhile")        \
 	X(NO_RESOURCES, "no_resources", "no event could be had")                                \
 	X(RUNTIME_ERROR, "runtime_error", "a runtime call of ours failed")                      \
-	X(CLOSING, "closing", "its context or the process was shutting down")
+	X(CLOSING, "closing", "its context or the process was shutting down")                   \
+	X(REPLAYED, "replayed", "its samples come from replays")                                \
+	X(ALREADY_BENCHED, "already_benched", "an earlier launch like it was benched")          \
+	X(TOO_MANY_ROWS, "too_many_rows", "its kernel was already benched with 64 other arguments")
 
 enum trace_outcome {
 #define X(constant, key, meaning) OUTCOME_##constant,
@@ -283,6 +355,7 @@ enum trace_sample_flags {
 	SAMPLE_CLEARED = 1,	   /* the clear ran before it */
 	SAMPLE_UNHELD = 2,	   /* so it may include the host's launch cost */
 	SAMPLE_BESIDE_UNTIMED = 4, /* another stream may have been running work that has no times */
+	SAMPLE_CLEAR_WANTED = 8,   /* tells the two halves of --cache both apart */
 };
 
 /* Written with the launch as unfinished, and completed in place. */
@@ -297,9 +370,55 @@ struct trace_sample {
 	uint64_t closed_us;
 };
 
+/* Also the layout of TRACE_REPLAY: a sample for that launch's row, which is no launch of the
+ * program. */
 struct trace_timed_launch {
 	struct trace_launch launch;
 	struct trace_sample sample;
+};
+
+/* Why `bench` stopped sampling a row: X(constant, key in reports, meaning). Only ever append. */
+#define TRACE_STOPS(X)                                                                        \
+	X(PRECISE, "precise", "the median is known to 0.5%")                                  \
+	X(SAMPLE_BUDGET, "sample_budget", "--max-samples was reached first")                  \
+	X(TIME_BUDGET, "time_budget", "--max-time was reached first")                         \
+	X(FAILED, "failed", "the kernel or a replay failed, or did not finish in time")       \
+	X(NOT_DRAINED, "not_drained",                                                         \
+	  "timed once in place: the program's other work did not drain")                      \
+	X(SHARED_MEMORY, "shared_memory",                                                     \
+	  "timed once in place: the process uses IPC, peer access or collectives")            \
+	X(HOST_MEMORY, "host_memory", "timed once in place: its arguments reach host memory") \
+	X(NO_ROOM, "no_room", "timed once in place: there is no room for a snapshot")         \
+	X(AI_CPU, "ai_cpu",                                                                   \
+	  "timed once in place: an AI CPU kernel has state that we cannot restore")
+
+enum trace_stop {
+#define X(constant, key, meaning) STOP_##constant,
+	TRACE_STOPS(X)
+#undef X
+	STOP_COUNT
+};
+
+enum trace_snapshot {
+	SNAPSHOT_NONE,
+	SNAPSHOT_ALL,	    /* all of the device's live memory */
+	SNAPSHOT_ARGUMENTS, /* only the allocations that the arguments point into */
+};
+
+/* How the benching of a row went. With --cache both there is one for each half. It is not a call.
+ */
+struct trace_bench {
+	uint32_t head;
+	uint32_t kernel;
+	uint32_t blocks;
+	uint32_t signature;
+	uint8_t stop;
+	uint8_t snapshot;
+	uint8_t clear_wanted;
+	uint8_t reserved;
+	uint32_t warm_ups; /* taken, and dropped */
+	uint64_t snapshot_bytes;
+	uint64_t restored_bytes; /* before each sample */
 };
 
 #endif

@@ -114,10 +114,12 @@ static struct trace_mapping *add_chunk(size_t bytes, enum trace_chunk_kind kind)
 	mapping = map_more(MIN_OF(bytes, left));
 	if (!mapping && errno == ENOSPC)
 		mapping = map_more(TRACE_GRANULE);
-	if (mapping)
-		begin_chunk(mapping, 0, kind);
-	else
+	if (!mapping) {
 		stop_recording(strerror(errno));
+		return NULL;
+	}
+	begin_chunk(mapping, 0, kind);
+	trace_publish(&file.header->granules, (uint32_t)(file.bytes / TRACE_GRANULE));
 	return mapping;
 }
 
@@ -191,6 +193,7 @@ static struct trace_header describe_process(const struct trace_identity *identit
 {
 	struct trace_header header = {
 		.version = TRACE_VERSION,
+		.granules = 1,
 		.header_bytes = sizeof(header),
 		.pid = (uint32_t)getpid(),
 		.parent_pid = (uint32_t)getppid(),
@@ -325,12 +328,24 @@ static void name_thread(struct trace_cursor *cursor)
 	cursor->next += sizeof(*record);
 	cursor->room -= sizeof(*record);
 	record->tid = cursor->tid;
+	record->case_name = cursor->case_name;
+	record->range = cursor->range;
 	trace_publish(&record->head, TRACE_HEAD(TRACE_THREAD, sizeof(*record), 0));
 }
 
 void trace_cursor_assign(struct trace_cursor *cursor, uint32_t tid)
 {
 	cursor->tid = tid;
+	cursor->case_name = cursor->range = 0;
+	name_thread(cursor);
+}
+
+void trace_cursor_set_scope(struct trace_cursor *cursor, uint32_t case_name, uint32_t range)
+{
+	if (cursor->case_name == case_name && cursor->range == range)
+		return;
+	cursor->case_name = case_name;
+	cursor->range = range;
 	name_thread(cursor);
 }
 

@@ -46,11 +46,14 @@ struct trace_cursor {
 	size_t room;
 	struct trace_mapping *mapping;
 	uint32_t tid;
+	uint32_t case_name;
+	uint32_t range;
 	uint32_t chunks;
 };
 
 /* Gives the rest of the cursor's chunk to a thread, so that short-lived threads waste no space. */
 void trace_cursor_assign(struct trace_cursor *cursor, uint32_t tid);
+void trace_cursor_set_scope(struct trace_cursor *cursor, uint32_t case_name, uint32_t range);
 bool trace_cursor_advance(struct trace_cursor *cursor);
 
 /* Zeroed room for one record, or NULL. Publish it before reserving another on this cursor. */

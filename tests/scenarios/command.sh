@@ -30,7 +30,7 @@ await() {
 test_bad_usage() {
 	refused 2 "'tim' is not a command" tim true
 	refused 2 "no option '--cach'" time --cach clear touch ran
-	refused 2 "'warm' for --cache: expected keep or clear" time --cache warm touch ran
+	refused 2 "'warm' for --cache: expected keep, clear or both" time --cache warm touch ran
 	refused 2 "'0' for --runs" record --runs=0 touch ran
 	refused 2 "'-1' for --skip" time --skip -1 touch ran
 	refused 2 "'H100' for --sim: .*Ascend310P3, .*Ascend910B4" time --sim=H100 touch ran

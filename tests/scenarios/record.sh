@@ -126,7 +126,7 @@ test_the_bare_preload_takes_options_from_variables() {
 test_the_bare_preload_stays_out_of_the_way_of_a_bad_value_or_folder() {
 	expect_status 0 preloaded NPUINJECT_CACHE=cold "$APP" launches 3 1
 	expect_equal "$(cat out err)" "done
-npuinject: not recording: bad value 'cold' for NPUINJECT_CACHE: expected keep or clear"
+npuinject: not recording: bad value 'cold' for NPUINJECT_CACHE: expected keep, clear or both"
 	[ ! -e run ]
 
 	touch file

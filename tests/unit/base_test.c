@@ -110,7 +110,7 @@ START_TEST(a_bad_value_names_itself_and_the_valid_ones)
 	environment_set("NPUINJECT_CACHE", "cold");
 	ck_assert(!options_read_environment(&options, &error));
 	ck_assert_str_eq(error.text,
-			 "bad value 'cold' for NPUINJECT_CACHE: expected keep or clear");
+			 "bad value 'cold' for NPUINJECT_CACHE: expected keep, clear or both");
 }
 
 START_TEST(variables_set_options)
