@@ -1,5 +1,7 @@
 /* Start and end, devices, contexts and settings. */
 #include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
 
 #include "sim/acl/layer.h"
 
@@ -48,12 +50,19 @@ aclError sim_aclFinalizeReference(uint64_t *left)
 const char *sim_aclrtGetSocName(void)
 {
 	static char name[64];
-	bool known;
+	static atomic_bool known;
+	char answer[sizeof(name)] = "";
 
+	if (known)
+		return name;
+	if (rtGetSocVersion(answer, sizeof(answer)))
+		return NULL;
 	pthread_mutex_lock(&lock);
-	known = *name || !rtGetSocVersion(name, sizeof(name));
+	if (!known)
+		memcpy(name, answer, sizeof(name));
+	known = true;
 	pthread_mutex_unlock(&lock);
-	return known ? name : NULL;
+	return name;
 }
 
 aclError sim_aclrtGetRunMode(aclrtRunMode *mode)

@@ -39,7 +39,7 @@ static void release(const struct block *block)
 {
 	uint64_t start = block->range.start, bytes = block->range.end - start;
 
-	if (block->kind == BLOCK_PINNED) {
+	if (!block->device) {
 		munmap((void *)start, bytes);
 		return;
 	}
@@ -158,10 +158,7 @@ static int malloc_host(void **pointer, uint64_t bytes)
 static int free_at(const void *pointer, enum block_kind kind)
 {
 	struct block *block = block_at((uintptr_t)pointer);
-	struct context *context;
 
-	REQUIRE(pointer);
-	TRY(current_context(&context));
 	REQUIRE(block && block->kind == kind && block->range.start == (uintptr_t)pointer);
 	block_free(block);
 	return 0;

@@ -129,7 +129,7 @@ static int read_options(const rtLoadBinaryConfig_t *config, struct load *load)
 	const aclrtBinaryLoadOptions *options = (const aclrtBinaryLoadOptions *)config;
 
 	*load = (struct load){ .keyed = true };
-	REQUIRE(!options || !options->numOpt || options->options);
+	REQUIRE(!options || options->options);
 	for (size_t at = 0; options && at < options->numOpt; at++) {
 		const aclrtBinaryLoadOptionValue *value = &options->options[at].value;
 

@@ -148,8 +148,8 @@ rtError_t sim_rtProcessReport(int32_t timeout_ms)
 
 	TRY(deadline_after(timeout_ms, &deadline));
 	while (!(report = first_report(thread))) {
-		REQUIRE_OR(is_subscribed(thread), quietly(ACL_ERROR_RT_THREAD_SUBSCRIBE));
-		REQUIRE_OR(await_progress(deadline), quietly(ACL_ERROR_RT_REPORT_TIMEOUT));
+		REQUIRE_OR(is_subscribed(thread), ACL_ERROR_RT_THREAD_SUBSCRIBE);
+		REQUIRE_OR(await_progress(deadline), ACL_ERROR_RT_REPORT_TIMEOUT);
 	}
 	STAILQ_REMOVE(&reports, report, report, link);
 	call(report->function, report->argument);

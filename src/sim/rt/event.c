@@ -8,6 +8,7 @@ enum {
 	DEFAULT_FLAGS = RT_EVENT_DDSYNC | ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS,
 	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC,
 	SOLITARY = ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC,
+	ALL_FLAGS = DEFAULT_FLAGS | WAITABLE | SOLITARY,
 	TIMELINE_SLOTS = 512,
 };
 
@@ -125,7 +126,7 @@ static int create(rtEvent_t *handle, uint64_t flags, bool ex)
 {
 	struct event wanted = { .flags = (uint32_t)flags, .ex = ex }, *event;
 
-	REQUIRE(handle && flags && flags < 2 * ACL_EVENT_IPC);
+	REQUIRE(handle && flags && flags <= ALL_FLAGS);
 	if (flags & SOLITARY) {
 		REQUIRE(!(flags & (flags - 1)));
 		say_once("device-only, external and IPC events are not modelled");
@@ -192,12 +193,11 @@ rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
 	struct event_task *record;
 	struct stream *stream;
 	struct mark *mark;
-	int result;
 
 	TRY(check(event));
 	TRY(own_stream(stream_handle, &stream));
 	REQUIRE_OR(!event->ex || !stream->model, quietly_unsupported());
-	REQUIRE(event->context->device == stream->context->device);
+
 	while (takes_timeline_slot(event) && stream->timeline_slots == TIMELINE_SLOTS)
 		await_progress(NEVER);
 
@@ -208,17 +208,14 @@ rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
 		free(record);
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
 	}
-	record->mark = hold(hold(mark));
+	record->mark = hold(mark);
 	record->takes_slot = takes_timeline_slot(event);
-	result = stream_submit(stream, &record->task);
-	if (!result) {
-		stream->timeline_slots += record->takes_slot;
-		mark->recorded = true;
-		mark->stream = stream;
-		set_mark(event, mark);
-	}
-	drop(mark);
-	return result;
+	TRY(stream_submit(stream, &record->task));
+	stream->timeline_slots += record->takes_slot;
+	mark->recorded = true;
+	mark->stream = stream;
+	set_mark(event, mark);
+	return 0;
 }
 
 rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t handle,
@@ -233,7 +230,7 @@ rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t h
 	TRY(own_stream(stream_handle, &stream));
 	REQUIRE_OR(owns_id(event) || !stream->model, quietly_unsupported());
 	if (!event->mark && !owns_id(event))
-		return 0;
+		return event->ex ? 0 : ACL_ERROR_RT_PARAM_INVALID;
 	if (!event->mark)
 		set_mark(event, calloc(1, sizeof(*event->mark)));
 	REQUIRE_MEMORY(event->mark);
@@ -265,19 +262,31 @@ rtError_t sim_rtEventReset(rtEvent_t handle, rtStream_t stream_handle)
 	return 0;
 }
 
-/* A query answers from what the host knew before, and only then looks at the stream. */
+/* A timeline event is complete only once the host has its timestamp, which the query sends for. */
+static bool is_complete(const struct event *event)
+{
+	const struct mark *mark = event->mark;
+
+	if (!was_recorded(event))
+		return event->ex;
+	if (mark->noticed || !mark->passed)
+		return mark->noticed;
+	if (event->flags & ACL_EVENT_TIME_LINE) {
+		notice_events(mark->stream);
+		return false;
+	}
+	advance(&virtual_clock.seen_ns, mark->ns);
+	return true;
+}
+
 rtError_t sim_rtEventQueryStatus(rtEvent_t handle, rtEventStatus_t *status)
 {
 	struct event *event = handle;
-	bool complete;
 
 	TRY(check(event));
 	REQUIRE(status);
 	TRY(event->context->failure);
-	complete = was_recorded(event) ? event->mark->noticed : event->ex;
-	if (!complete && was_recorded(event) && event->mark->passed)
-		notice_events(event->mark->stream);
-	*status = complete ? RT_EVENT_RECORDED : RT_EVENT_INIT;
+	*status = is_complete(event) ? RT_EVENT_RECORDED : RT_EVENT_INIT;
 	return 0;
 }
 
@@ -288,7 +297,8 @@ rtError_t sim_rtEventQuery(rtEvent_t handle)
 
 	TRY(check(event));
 	REQUIRE_OR(!event->ex, quietly_unsupported());
-	REQUIRE_OR(was_recorded(event), ACL_ERROR_RT_INTERNAL_ERROR);
+	if (!was_recorded(event))
+		return 0;
 	TRY(sim_rtEventQueryStatus(event, &status));
 	return status == RT_EVENT_RECORDED ? 0 : quietly(ACL_ERROR_RT_EVENT_NOT_COMPLETE);
 }
@@ -320,7 +330,9 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 static int timestamp(const struct event *event, uint64_t *ns)
 {
 	REQUIRE_OR(was_recorded(event), ACL_ERROR_RT_INTERNAL_ERROR);
-	REQUIRE_OR(event->mark->noticed && (event->flags & ACL_EVENT_TIME_LINE),
+	/* The older chips stamp only the records that ask for it. */
+	REQUIRE_OR(event->mark->noticed &&
+			   (takes_timeline_slot(event) || !chip_has(HAS_TIMELINE_SLOTS)),
 		   ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
 	*ns = event->mark->ns;
 	return 0;

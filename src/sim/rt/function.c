@@ -123,7 +123,7 @@ rtError_t sim_rtFunctionRegister(void *handle, const void *stub, const char *stu
 	REQUIRE(stub && stub_name);
 	REQUIRE_OR(!find_alias(BY_STUB, (uintptr_t)stub), quietly(ACL_ERROR_RT_KERNEL_DUPLICATE));
 	function = name && *name ? function_named(binary, name) : binary->functions;
-	REQUIRE_OR(function && function->kernel, ACL_ERROR_RT_KERNEL_LOOKUP);
+	REQUIRE_OR(function && function->kernel, ACL_ERROR_RT_INTERNAL_ERROR);
 	TRY(add_alias(BY_STUB, (uintptr_t)stub, function, stub));
 	return add_alias(BY_STUB_NAME, name_key(stub_name), function, stub);
 }
@@ -172,15 +172,21 @@ static int fetch_alias(enum alias_kind kind, const void *key, int otherwise,
 
 int function_by_stub(const void *stub, struct function **function)
 {
-	return fetch_alias(BY_STUB, stub, ACL_ERROR_RT_KERNEL_LOOKUP, function);
+	return fetch_alias(BY_STUB, stub, ACL_ERROR_RT_INTERNAL_ERROR, function);
+}
+
+static int fetch_key(struct binary *binary, uint64_t key, int otherwise, struct function **function)
+{
+	REQUIRE_OR(binary, otherwise);
+	TRY(handle_check(HANDLE_BINARY, binary));
+	REQUIRE_OR(binary->keyed && binary->functions, otherwise);
+	return fetch(function_of(binary, object_find_key(&binary->object, key)), otherwise,
+		     function);
 }
 
 int function_by_key(struct binary *binary, uint64_t key, struct function **function)
 {
-	TRY(handle_check(HANDLE_BINARY, binary));
-	REQUIRE(binary->keyed && binary->functions);
-	return fetch(function_of(binary, object_find_key(&binary->object, key)),
-		     ACL_ERROR_RT_PARAM_INVALID, function);
+	return fetch_key(binary, key, ACL_ERROR_RT_INTERNAL_ERROR, function);
 }
 
 int function_by_symbol(const void *symbol, struct function **function)
@@ -196,7 +202,7 @@ int function_by_symbol(const void *symbol, struct function **function)
 rtError_t sim_rtsFuncGetByName(rtBinHandle handle, const char *name, rtFuncHandle *function)
 {
 	TRY(handle_check(HANDLE_BINARY, handle));
-	REQUIRE(name);
+	REQUIRE(name && !current_context(&(struct context *){ NULL }));
 	return fetch(function_named(handle, name), ACL_ERROR_RT_PARAM_INVALID,
 		     (struct function **)function);
 }
@@ -296,8 +302,8 @@ rtError_t sim_rtFunctionGetParamInfo(const void *symbol, size_t index, size_t *o
 }
 
 SAME_MODEL(rtBinaryGetFunctionByName, rtsFuncGetByName)
-MODEL(rtBinaryGetFunction, function_by_key(a0, a1, (struct function **)a2))
+MODEL(rtBinaryGetFunction, fetch_key(a0, a1, ACL_ERROR_RT_PARAM_INVALID, (struct function **)a2))
 SAME_MODEL(rtsFuncGetByEntry, rtBinaryGetFunction)
 MODEL(rtGetFuncBySymbol,
       fetch_alias(BY_SYMBOL, a0, ACL_ERROR_RT_INVALID_DEVICE_FUNCTION, (struct function **)a1))
-MODEL(rtQueryFunctionRegistered, sim_rtGetFunctionByName(a0, &(void *){ NULL }))
+MODEL(rtQueryFunctionRegistered, quietly(sim_rtGetFunctionByName(a0, &(void *){ NULL })))

@@ -43,7 +43,8 @@ rtError_t sim_rtGetSocVersion(char *name, uint32_t size)
 {
 	size_t needed = strlen(settings.chip.name) + 1;
 
-	REQUIRE(name && size >= needed);
+	REQUIRE(name && size);
+	REQUIRE_OR(size >= needed, ACL_ERROR_RT_INTERNAL_ERROR);
 	memcpy(name, settings.chip.name, needed);
 	return 0;
 }
@@ -65,8 +66,7 @@ rtError_t sim_rtsDeviceGetInfo(uint32_t id, rtDevAttr attribute, int64_t *value)
 		{ ACL_DEV_ATTR_NPU_ARCH, chip->architecture },
 	};
 
-	REQUIRE(value);
-	TRY(check_device_id(id));
+	REQUIRE(value && !check_device_id(id));
 	for (size_t at = 0; at < ARRAY_SIZE(facts); at++) {
 		if (facts[at].attribute == attribute) {
 			*value = (int64_t)facts[at].value;

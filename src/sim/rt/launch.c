@@ -27,7 +27,7 @@ void charge_launch(void)
 
 rtError_t sim_rtSetExceptionExtInfo(const rtArgsSizeInfo_t *info)
 {
-	REQUIRE(info && info->infoAddr);
+	REQUIRE(info);
 	this_thread.exception_info = *info;
 	return 0;
 }

@@ -215,6 +215,12 @@ static const rtArgsEx_t *view_cpu_args(const rtAicpuArgsEx_t *cpu, rtArgsEx_t *a
 	return args;
 }
 
+/* Framework, built-in, custom and collective kernels. */
+static bool is_cpu_kernel_type(uint32_t type)
+{
+	return type == 1 || type == 2 || type == 4 || type == 5;
+}
+
 #define CPU_ARGS(cpu) view_cpu_args(cpu, &(rtArgsEx_t){ 0 })
 
 rtError_t sim_rtsLaunchCpuKernel(rtFuncHandle handle, uint32_t blocks, rtStream_t stream,
@@ -239,4 +245,5 @@ MODEL(rtKernelLaunchFwk, by_name(a0, 1, a4, DEVICE_ARGS(a1, a2)))
 MODEL(rtKernelLaunchEx, sim_rtKernelLaunchFwk("", a0, a1, a2, a3))
 MODEL(rtCpuKernelLaunchWithFlag, by_name(a1, a2, a5, a3))
 MODEL(rtAicpuKernelLaunchWithFlag, by_name(a0 && a0->kernelName ? a0->opName : NULL, a1, a4, a2))
-MODEL(rtAicpuKernelLaunchExWithArgs, by_name(a1, a2, a5, CPU_ARGS(a3)))
+MODEL(rtAicpuKernelLaunchExWithArgs,
+      by_name(is_cpu_kernel_type(a0) ? a1 : NULL, a2, a5, CPU_ARGS(a3)))

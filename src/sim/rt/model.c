@@ -82,7 +82,7 @@ rtError_t sim_rtStreamGetCaptureInfo(rtStream_t handle, rtStreamCaptureStatus *s
 
 	REQUIRE_FEATURE(HAS_CAPTURE);
 	REQUIRE(status);
-	TRY(own_stream(handle, &stream));
+	TRY(any_stream(handle, &stream));
 	*status = 0;
 	if (model)
 		*model = NULL;

@@ -84,7 +84,7 @@ rtError_t sim_rtsNotifyCreate(rtNotify_t *handle, uint64_t flags)
 	uint64_t id;
 
 	REQUIRE(handle && flags <= ACL_NOTIFY_DEVICE_USE_ONLY);
-	TRY(current_device(&device));
+	TRY(quietly(current_device(&device)));
 	id = arena_take(&device->notify_ids, 1);
 	REQUIRE_OR(id != NO_RANGE, ACL_ERROR_RT_NO_NOTIFY_RESOURCE);
 	notify = handle_new(HANDLE_NOTIFY, sizeof(*notify));

@@ -146,4 +146,6 @@ void stream_drop_held(struct stream *stream)
 		task_free(task);
 	}
 	stream->held_count = 0;
+	notice_events(stream);
+	engine_kick();
 }

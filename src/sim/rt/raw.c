@@ -4,11 +4,17 @@
 enum {
 	FFTS_CONTEXT_BYTES = 128,
 	QUEUE_ENTRY_BYTES = 64,
+	ENTRY_TYPE_MASK = 0x3f,
+	CONTROL_TYPES = 16,
+	UNUSED_CONTROL_TYPES = 1 << 7 | 1 << 8,
 	MAX_MULTIPLE_TASKS = 4,
 	CCU_SHORT_ARGS = 1,
 	CCU_LONG_ARGS = 13,
 	CCU_INSTRUCTIONS = 32768,
 };
+
+/* Programs may submit the entries of the media units (12 to 14), of DSA (15) and of CDQM (19). */
+#define OPEN_ENTRY_TYPES UINT64_C(0x8f000)
 
 struct raw_task {
 	struct task task;
@@ -54,6 +60,8 @@ static int submit_entry(const struct task_type *type, const void *entry, uint32_
 {
 	REQUIRE_OR(chip_has(HAS_RAW_TASKS), quietly_unsupported());
 	REQUIRE(entry && size == QUEUE_ENTRY_BYTES);
+	REQUIRE_OR(OPEN_ENTRY_TYPES >> (*(const uint8_t *)entry & ENTRY_TYPE_MASK) & 1,
+		   quietly_unsupported());
 	return submit(type, stream);
 }
 
@@ -114,7 +122,7 @@ rtError_t sim_rtGeneralCtrl(uintptr_t *words, uint32_t count, uint32_t type)
 {
 	void **pointers = (void **)words;
 
-	REQUIRE(words);
+	REQUIRE(words && type < CONTROL_TYPES && !(UNUSED_CONTROL_TYPES >> type & 1));
 	switch (type) {
 	case RT_GNL_CTRL_TYPE_MEMCPY_ASYNC_CFG:
 		REQUIRE(count == 7);

@@ -37,14 +37,14 @@ struct context {
 
 struct device {
 	int id;
+	unsigned contexts;
 	struct context primary;
 	unsigned references; /* to the primary context */
-	unsigned contexts;
+	unsigned event_ids;
 	uint64_t session; /* changes when the last context goes, and memory and code with it */
 	LIST_HEAD(, block) blocks;
 	uint64_t memory_used;
 	uint64_t sync_address;
-	unsigned event_ids;
 	struct arena notify_ids;
 	struct l2 l2;
 
@@ -87,7 +87,7 @@ int deadline_after(int32_t timeout_ms, uint64_t *deadline);
 /* For the results that the real runtime does not keep as the thread's last error. */
 static inline int quietly(int result)
 {
-	this_thread.quiet = true;
+	this_thread.quiet = result;
 	return result;
 }
 

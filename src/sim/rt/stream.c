@@ -52,7 +52,6 @@ void stream_destroy(struct stream *stream, bool force)
 		while (stream->sleepers || stream->context->synchronizing)
 			await_progress(NEVER);
 	} while (stream->finished < stream->submitted);
-	notice_events(stream);
 	stream_drop_held(stream);
 	device->stream_ids[stream->id] = false;
 	TAILQ_REMOVE(&device->streams, stream, link);
@@ -60,8 +59,7 @@ void stream_destroy(struct stream *stream, bool force)
 	announce_progress();
 }
 
-/* For the calls that take a stream of any context, and need a current one only for null. */
-static int any_stream(rtStream_t handle, struct stream **stream)
+int any_stream(rtStream_t handle, struct stream **stream)
 {
 	struct context *context;
 
@@ -73,13 +71,19 @@ static int any_stream(rtStream_t handle, struct stream **stream)
 	return 0;
 }
 
-int own_stream(rtStream_t handle, struct stream **stream)
+/* Of any context too, but the thread must have one. */
+static int visible_stream(rtStream_t handle, struct stream **stream)
 {
 	struct context *context;
 
 	TRY(any_stream(handle, stream));
-	TRY(current_context(&context));
-	return (*stream)->context == context ? 0 : ACL_ERROR_RT_STREAM_CONTEXT;
+	return current_context(&context);
+}
+
+int own_stream(rtStream_t handle, struct stream **stream)
+{
+	TRY(visible_stream(handle, stream));
+	return (*stream)->context == this_thread.context ? 0 : ACL_ERROR_RT_STREAM_CONTEXT;
 }
 
 rtError_t sim_rtStreamCreateWithFlags(rtStream_t *handle, int32_t priority, uint32_t flags)
@@ -136,7 +140,7 @@ rtError_t sim_rtStreamSynchronizeWithTimeout(rtStream_t handle, int32_t timeout_
 	uint64_t deadline;
 
 	TRY(deadline_after(timeout_ms, &deadline));
-	TRY(own_stream(handle, &stream));
+	TRY(visible_stream(handle, &stream));
 	return stream->flags & UNTRACKED ? 0 : stream_synchronize(stream, deadline);
 }
 
@@ -166,7 +170,7 @@ rtError_t sim_rtStreamQuery(rtStream_t handle)
 {
 	struct stream *stream;
 
-	TRY(own_stream(handle, &stream));
+	TRY(visible_stream(handle, &stream));
 	if (stream->flags & UNTRACKED)
 		return 0;
 	TRY(stream->context->failure);
@@ -191,28 +195,28 @@ rtError_t sim_rtStreamSetMode(rtStream_t handle, uint64_t mode)
 	struct stream *stream;
 
 	TRY(own_stream(handle, &stream));
-	REQUIRE(mode <= ACL_STOP_ON_FAILURE);
-	REQUIRE_OR(mode >= stream->failure_mode, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+	mode &= ACL_STOP_ON_FAILURE;
+	REQUIRE_OR(!stream->model && mode >= stream->failure_mode, quietly_unsupported());
 	stream->failure_mode = mode;
 	stream->context->stops_on_failure |= mode;
 	return 0;
 }
 
-#define GETTER(name, field)                        \
+#define GETTER(name, find, field)                  \
 	RESULT_##name sim_##name PARAMETERS_##name \
 	{                                          \
 		struct stream *stream;             \
                                                    \
 		REQUIRE(a1);                       \
-		TRY(any_stream(a0, &stream));      \
+		TRY(find(a0, &stream));            \
 		*a1 = stream->field;               \
 		return 0;                          \
 	}
 
-GETTER(rtGetStreamId, id)
-GETTER(rtStreamGetFlags, flags)
-GETTER(rtStreamGetPriority, priority)
-GETTER(rtStreamGetMode, failure_mode)
+GETTER(rtGetStreamId, any_stream, id)
+GETTER(rtStreamGetFlags, visible_stream, flags)
+GETTER(rtStreamGetPriority, visible_stream, priority)
+GETTER(rtStreamGetMode, visible_stream, failure_mode)
 
 rtError_t sim_rtCtxGetCurrentDefaultStream(rtStream_t *handle)
 {

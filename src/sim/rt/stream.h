@@ -84,14 +84,18 @@ int stream_create(struct context *context, uint32_t flags, struct stream **strea
 void stream_destroy(struct stream *stream, bool force);
 void await_stream_list(const struct context *context);
 
-/* A stream of the current context; null is its default stream. */
+/* Null stands for the default stream. The second takes only a stream of the current context. */
+int any_stream(rtStream_t handle, struct stream **stream);
 int own_stream(rtStream_t handle, struct stream **stream);
 
 /* queue.c */
 void *task_new(const struct task_type *type, size_t size);
 void task_free(struct task *task);
 
-/* Takes the task, which may be null for want of memory, and frees it on failure. */
+/*
+ * Takes the task, which may be null for want of memory, and frees it on failure. It cannot start
+ * before the caller lets go of the lock.
+ */
 int stream_submit(struct stream *stream, struct task *task);
 
 /* Waits for the tasks submitted so far. False at the deadline. */

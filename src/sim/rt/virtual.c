@@ -100,7 +100,7 @@ void physical_drop(struct physical *physical)
 
 rtError_t sim_rtFreePhysical(rtDrvMemHandle handle)
 {
-	REQUIRE(!handle_check(HANDLE_PHYSICAL, handle));
+	REQUIRE(handle && !handle_check(HANDLE_PHYSICAL, handle));
 	handle_remove(HANDLE_PHYSICAL, handle);
 	physical_drop(handle);
 	return 0;
