@@ -102,7 +102,7 @@ START_TEST(only_the_last_reset_counts)
 
 	start();
 	primary = current();
-	OK(aclrtSetDevice(0));
+	OK(aclrtSetDeviceWithoutTsdVXX(0));
 	OK(aclrtResetDevice(0));
 	OK(launch(stream));
 	OK(aclrtResetDevice(0));

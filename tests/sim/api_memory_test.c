@@ -150,6 +150,29 @@ START_TEST(fills_words)
 }
 END_TEST
 
+START_TEST(copies_to_and_from_a_variable)
+{
+	static char table[64];
+	uint64_t word = 11;
+	char *address;
+	size_t size;
+
+	start();
+	FAILS(aclrtGetSymbolSize(table, &size), INVALID_SYMBOL);
+	FAILS(aclrtBinaryGetGlobal(binary, "missing", NULL, &size), SYMBOL_NOT_FOUND);
+	OK(aclrtBinaryGetGlobal(binary, "table", (void **)&address, &size));
+	ck_assert_int_eq(size, sizeof(table));
+	rtRegisterVariable(binary, table, "table", sizeof(table), 0, NULL);
+	OK(aclrtMemcpyToSymbol(table, &word, 8, 16, ACL_MEMCPY_DEFAULT));
+	ck_assert_int_eq(read_word(address + 16), 11);
+	word = 0;
+	OK(aclrtMemcpyFromSymbolAsync(&word, 8, table, 8, 16, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+	ck_assert_int_eq(word, 11);
+	ACL_REFUSES(aclrtMemcpyToSymbol(table, &word, 8, 60, ACL_MEMCPY_DEFAULT));
+	ACL_REFUSES(aclrtMemcpyToSymbol(table, &word, 8, 0, ACL_MEMCPY_DEVICE_TO_HOST));
+}
+END_TEST
+
 START_TEST(maps_physical_memory)
 {
 	aclrtPhysicalMemProp properties = { .memAttr = ACL_HBM_MEM_HUGE,
@@ -184,5 +207,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_pageable_copy_synchronizes_its_stream);
 	tcase_add_test(tests, copies_rows);
 	tcase_add_test(tests, fills_words);
+	tcase_add_test(tests, copies_to_and_from_a_variable);
 	tcase_add_test(tests, maps_physical_memory);
 }

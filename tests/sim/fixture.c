@@ -24,6 +24,7 @@ rtDevBinary_t sample_object(void)
 		{ "add_1", .kernel_type = 3, .parameter_sizes = { 8, 4, 8 }, .roles = { 2, 2, 3 } },
 		{ "add_2", .kernel_type = 3 },
 		{ .name = "plain" },
+		{ "table", .data = true },
 		{ "simt_3", .kernel_type = 3, .parameter_sizes = { 8 }, .raw_records = simt_flavour,
 		  .raw_size = sizeof(simt_flavour) },
 		{ "fused_7_mix_aic", .kernel_type = 4, .cube_ratio = 1, .vector_ratio = 2 },

@@ -35,7 +35,8 @@ extern aclrtBinHandle binary;
 void start(void);
 void start_on(const char *soc); /* on the simulator only */
 
-/* An object with the kernels add_1, add_2, plain (no metadata), simt and the mix kernel fused_7. */
+/* An object with the kernels add_1, add_2, plain (no metadata), simt_3 and the mix kernel fused_7,
+ * and a variable, table. */
 rtDevBinary_t sample_object(void);
 aclrtFuncHandle function_named(const char *name);
 

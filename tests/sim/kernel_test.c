@@ -48,8 +48,12 @@ END_TEST
 
 START_TEST(a_kernel_has_data_and_many_parameters)
 {
+	void *counter;
+
 	begin();
 	OK(RUN("count", WORD(words), 1));
+	OK(aclrtBinaryGetGlobal(binary, "second", &counter, NULL));
+	ck_assert_int_eq(read_word(counter), 21);
 	OK(RUN("count", WORD(words), 1));
 	OK(RUN("tenth", WORD(words + 1), 1, 1, 1, 1, 1, 1, 1, 1, 5));
 	ck_assert(read_word(words) == 22 && read_word(words + 1) == 5008);

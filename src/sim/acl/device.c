@@ -72,6 +72,15 @@ aclError sim_aclrtGetRunMode(aclrtRunMode *mode)
 	return 0;
 }
 
+static int only_on_910(int32_t (*call)(int32_t), int32_t device)
+{
+	const char *soc = sim_aclrtGetSocName();
+
+	return soc && strstr(soc, "Ascend910") ? call(device) : ACL_ERROR_API_NOT_SUPPORT;
+}
+
+MODEL(aclrtSetDeviceWithoutTsdVXX, only_on_910(rtSetDeviceWithoutTsd, a0))
+MODEL(aclrtResetDeviceWithoutTsdVXX, only_on_910(rtDeviceResetWithoutTsd, a0))
 PASS(aclrtSetDevice, true, rtSetDevice)
 PASS(aclrtResetDevice, true, rtDeviceReset)
 PASS(aclrtResetDeviceForce, true, rtDeviceResetForce)

@@ -58,6 +58,7 @@ FORWARD(aclrtBinaryLoadFromFile, a0 &&a2, rtsBinaryLoadFromFile(a0, OPTIONS(a1),
 PASS(aclrtBinaryUnLoad, a0, rtBinaryUnLoad)
 PASS(aclrtBinaryGetFunction, a0 &&a1 &&a2, rtsFuncGetByName)
 PASS(aclrtBinaryGetFunctionByEntry, a0 &&a2, rtsFuncGetByEntry)
+PASS(aclrtBinaryGetGlobal, a0 &&a1 && (a2 || a3), rtBinaryGetGlobal)
 PASS(aclrtGetFuncBySymbol, a0 &&a1, rtGetFuncBySymbol)
 PASS(aclrtRegisterCpuFunc, a0 &&a1 &&a2 &&a3, rtsRegisterCpuFunc)
 PASS(aclrtGetFunctionName, a2, rtsFuncGetName)

@@ -44,6 +44,21 @@ static int check_batch(void **to, const size_t *room, void **from, const size_t 
 	return 0;
 }
 
+/* Between a part of a device variable and the host, in the given direction. */
+static int copy_variable(const void *symbol, size_t offset, const void *host, size_t bytes,
+			 aclrtMemcpyKind kind, aclrtMemcpyKind direction, const aclrtStream *stream)
+{
+	void *to = (void *)host, *from = to, *address;
+	size_t size;
+
+	EXPECT(symbol && host && (kind == direction || kind == ACL_MEMCPY_DEFAULT));
+	TRY(rtSymbolLookup(symbol, &address, &size));
+	EXPECT(offset <= size && bytes <= size - offset);
+	*(direction == ACL_MEMCPY_HOST_TO_DEVICE ? &to : &from) = (char *)address + offset;
+	return stream ? rtMemcpyAsync(to, bytes, from, bytes, rt_kind(direction), *stream)
+		      : rtMemcpy(to, bytes, from, bytes, rt_kind(direction));
+}
+
 static rtDrvMemProp_t *rt_properties(const aclrtPhysicalMemProp *properties, rtDrvMemProp_t *result)
 {
 	*result = (rtDrvMemProp_t){ .side = properties->location.type,
@@ -66,6 +81,11 @@ static rtDrvMemProp_t *rt_properties(const aclrtPhysicalMemProp *properties, rtD
 #define BATCH_NOW(failed) rtsMemcpyBatch(a0, a2, a3, a4, (rtMemcpyBatchAttr *)a5, a6, a7, failed)
 #define BATCH_LATER(failed, stream) \
 	rtsMemcpyBatchAsync(a0, a1, a2, a3, a4, (rtMemcpyBatchAttr *)a5, a6, a7, failed, stream)
+#define TO_VARIABLE(name, stream) \
+	SIZED(name, a2, true, copy_variable(a0, a3, a1, a2, a4, ACL_MEMCPY_HOST_TO_DEVICE, stream))
+#define FROM_VARIABLE(name, stream) \
+	SIZED(name, a3, a3 <= a1,   \
+	      copy_variable(a2, a4, a0, a3, a5, ACL_MEMCPY_DEVICE_TO_HOST, stream))
 #define PROPERTIES(properties) rt_properties(properties, &(rtDrvMemProp_t){ 0 })
 
 MODEL(aclrtMalloc, allocate(rtMalloc, a0, a1, padding(a2)))
@@ -93,6 +113,12 @@ BATCH(aclrtMemcpyBatch, a8, BATCH_NOW(a8))
 BATCH(aclrtMemcpyBatchV2, true, BATCH_NOW(NULL))
 BATCH(aclrtMemcpyBatchAsync, a8, BATCH_LATER(a8, a9))
 BATCH(aclrtMemcpyBatchAsyncV2, true, BATCH_LATER(NULL, a8))
+TO_VARIABLE(aclrtMemcpyToSymbol, NULL)
+TO_VARIABLE(aclrtMemcpyToSymbolAsync, &a5)
+FROM_VARIABLE(aclrtMemcpyFromSymbol, NULL)
+FROM_VARIABLE(aclrtMemcpyFromSymbolAsync, &a6)
+FORWARD(aclrtGetSymbolAddress, a0 &&a1, rtSymbolLookup(a0, a1, &(size_t){ 0 }))
+FORWARD(aclrtGetSymbolSize, a0 &&a1, rtSymbolLookup(a0, &(void *){ NULL }, a1))
 SIZED(aclrtMemset, a3, a0, rtMemset(a0, a1, a2, a3))
 SIZED(aclrtMemsetAsync, a3, a0, rtMemsetAsync(a0, a1, a2, a3, a4))
 FILL_WORDS(aclrtMemsetD32, rtMemsetD32(a0, a1, a2, a3))

@@ -42,6 +42,12 @@ static const struct import {
 	IMPORT(memmove),	  IMPORT(memset),	    IMPORT(memcmp),
 };
 
+static Elf *open_object(const void *bytes, size_t size)
+{
+	elf_version(EV_CURRENT);
+	return elf_memory((char *)bytes, size);
+}
+
 static bool refuse(const char *reason)
 {
 	say("cannot load a kernel object: %s", reason);
@@ -127,12 +133,10 @@ static bool relocate(const struct image *image, Elf_Data *relocations, Elf_Scn *
 
 uint8_t *load_image(const void *bytes, size_t size, uint64_t address, size_t *image_size)
 {
-	struct image image = { .address = address };
+	struct image image = { open_object(bytes, size), .address = address };
 	GElf_Shdr header;
 	bool ok;
 
-	elf_version(EV_CURRENT);
-	image.elf = elf_memory((char *)bytes, size);
 	ok = place_segments(&image, bytes, size);
 	for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(image.elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
@@ -146,4 +150,29 @@ uint8_t *load_image(const void *bytes, size_t size, uint64_t address, size_t *im
 	}
 	*image_size = image.size;
 	return image.bytes;
+}
+
+static bool find_in_table(Elf *elf, Elf_Scn *table, size_t strings, const char *wanted,
+			  GElf_Sym *symbol)
+{
+	for (int at = 0; gelf_getsym(elf_getdata(table, NULL), at, symbol); at++) {
+		const char *name = elf_strptr(elf, strings, symbol->st_name);
+
+		if (GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && name && !strcmp(name, wanted))
+			return true;
+	}
+	return false;
+}
+
+bool find_variable(const void *bytes, size_t size, const char *name, Elf64_Sym *symbol)
+{
+	Elf *elf = open_object(bytes, size);
+	GElf_Shdr header;
+	bool found = false;
+
+	for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));)
+		found = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB &&
+			find_in_table(elf, section, header.sh_link, name, symbol);
+	elf_end(elf);
+	return found;
 }

@@ -3,6 +3,7 @@
 #define NPUINJECT_SIM_DEVICE_LOADER_H
 
 #include <elf.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __x86_64__
@@ -16,5 +17,7 @@
  * frees it. Null, with a message, for an object that cannot run.
  */
 uint8_t *load_image(const void *bytes, size_t size, uint64_t address, size_t *image_size);
+
+bool find_variable(const void *bytes, size_t size, const char *name, Elf64_Sym *symbol);
 
 #endif

@@ -77,6 +77,7 @@ static void destroy(struct binary *binary)
 	for (uint64_t id = 0; id < settings.devices; id++)
 		runtime_block_free(binary_address(binary, &devices[id]));
 	functions_destroy(binary);
+	variables_destroy(binary);
 	object_release(&binary->object);
 	free(binary->bytes);
 	handle_free(HANDLE_BINARY, binary);

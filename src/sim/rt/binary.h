@@ -38,6 +38,9 @@ uint64_t binary_address(const struct binary *binary, const struct device *device
 /* Loads it onto the current device, unless it is there. */
 int binary_upload(struct binary *binary);
 
+/* variable.c */
+void variables_destroy(const struct binary *binary);
+
 /* function.c */
 int functions_create(struct binary *binary);
 void functions_destroy(struct binary *binary);

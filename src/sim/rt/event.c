@@ -309,18 +309,19 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 	const struct context *context;
 	struct mark *mark;
 	uint64_t deadline;
-	bool passed;
+	bool passed, timed;
 
 	TRY(deadline_after(timeout_ms, &deadline));
 	TRY(check(event));
 	if (!was_recorded(event))
 		return 0;
 	context = event->context;
+	timed = event->flags & ACL_EVENT_TIME_LINE;
 	mark = hold(event->mark);
 	while (!mark->passed && await_progress(deadline))
 		continue;
 	passed = mark->passed;
-	if (passed && mark->stream)
+	if (passed && timed && mark->stream)
 		notice_events(mark->stream);
 	advance(&virtual_clock.host_ns, mark->ns);
 	drop(mark);

@@ -141,12 +141,16 @@ int npusim_admit(const char *name, bool modelled)
 		return leave(refused ? refused : sim_##name ARGUMENTS_##name, program_errno); \
 	}
 
-/* No rt function without a result code has a model. */
-#define EXPORT_OTHER(name)                   \
-	RESULT_##name name PARAMETERS_##name \
-	{                                    \
-		npusim_admit(#name, false);  \
-		return (RESULT_##name)0;     \
+/* Of the rt functions without a result code, only those that return nothing have a model. */
+#define EXPORT_OTHER(name)                           \
+	RESULT_##name name PARAMETERS_##name         \
+	{                                            \
+		int program_errno = errno;           \
+                                                     \
+		if (!enter(#name, sim_##name))       \
+			sim_##name ARGUMENTS_##name; \
+		leave(0, program_errno);             \
+		return (RESULT_##name)0;             \
 	}
 
 RT_ENTRIES(EXPORT_STATUS, EXPORT_OTHER)
