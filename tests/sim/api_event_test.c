@@ -95,7 +95,6 @@ START_TEST(a_plain_event_completes_before_it_has_a_time)
 	event = new_event(ACL_EVENT_SYNC);
 	OK(aclrtRecordEvent(event, stream));
 	poll_until_complete(event);
-	OK(aclrtSynchronizeEvent(event));
 	FAILS(aclrtEventElapsedTime(&ms, event, event), EVENT_TIMESTAMP_INVALID);
 	OK(aclrtSynchronizeStream(stream));
 	OK(aclrtEventElapsedTime(&ms, event, event));

@@ -321,6 +321,7 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 	while (!mark->passed && await_progress(deadline))
 		continue;
 	passed = mark->passed;
+	/* For other events the real runtime may or may not have fetched the timestamps by now. */
 	if (passed && timed && mark->stream)
 		notice_events(mark->stream);
 	advance(&virtual_clock.host_ns, mark->ns);
