@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,20 +26,35 @@ static struct timing_summary summarize_timing(struct obstack *pool, const struct
 }
 
 static void add_row(struct summary *summary, const struct kernel *kernel,
-		    const struct kernel_row *row)
+		    const struct kernel_row *row, const struct timing *timing)
 {
+	const struct conditions *conditions = &summary->profile->conditions;
 	struct summary_row *added = VECTOR_ADD(&summary->rows);
 
 	*added = (struct summary_row){
-		.kernel = kernel, .row = row, .label = kernel->short_name, .weight = row->host_us
+		.kernel = kernel,
+		.row = row,
+		.timing = timing,
+		.cache = conditions->cache,
+		.is_warm_half = timing && timing == row->warm,
+		.total_us = NAN,
+		.label = kernel->op ?: kernel->short_name,
+		.weight = row->host_us,
 	};
-	summary->host_us += row->host_us;
-	if (row->timing && row->timing->series.count) {
-		struct timing_summary times = summarize_timing(&summary->pool, row->timing);
+	if (condition_is(conditions->cache, "both"))
+		added->cache = added->is_warm_half ? "keep" : "clear";
+	if (timing && timing->series.count) {
+		struct timing_summary times = summarize_timing(&summary->pool, timing);
 
 		added->times = pool_copy(&summary->pool, &times, sizeof(times));
-		added->weight = times.all.total;
-		summary->device_us += times.all.total;
+		added->weight = added->total_us =
+			condition_is(conditions->mode, "bench")
+				? times.all.median * (double)(row->launches - row->failed)
+				: times.all.total;
+	}
+	if (!added->is_warm_half) {
+		summary->host_us += row->host_us;
+		summary->device_us += added->times ? added->total_us : 0;
 	}
 }
 
@@ -63,8 +79,11 @@ void summary_make(struct summary *summary, const struct profile *profile)
 	pool_open(&summary->pool);
 	summary->floor = summarize_timing(&summary->pool, &profile->floor).all;
 	foreach(kernel, &profile->kernels.list)
-		foreach(row, &(*kernel)->rows)
-			add_row(summary, *kernel, row);
+		foreach(row, &(*kernel)->rows) {
+			if (row->warm)
+				add_row(summary, *kernel, row, row->warm);
+			add_row(summary, *kernel, row, row->timing);
+		}
 	VECTOR_SORT(&summary->rows, compare_identities);
 	foreach(row, &summary->rows)
 		row->place = (uint32_t)(row - summary->rows.items);

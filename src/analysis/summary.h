@@ -14,8 +14,12 @@ struct timing_summary {
 struct summary_row {
 	const struct kernel *kernel;
 	const struct kernel_row *row;
+	const struct timing *timing;	    /* the row's own, or its warm half; may be NULL */
 	const struct timing_summary *times; /* NULL without samples */
-	const char *label;   /* the short name, or the whole one when it is overloaded */
+	const char *cache;		    /* "keep" or "clear"; NULL in `record` */
+	bool is_warm_half;   /* of --cache both: totals leave it out, as they have its other half */
+	double total_us;     /* the samples' sum; in `bench`, the median for each launch. Or NAN */
+	const char *label;   /* the operator, or the whole name when that is overloaded */
 	const char *variant; /* what, blocks apart, sets it off from its namesakes; or NULL */
 	bool blocks_differ;  /* among its namesakes */
 	uint32_t place;	     /* in the order that does not depend on times */

@@ -8,6 +8,7 @@
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample)
 {
 	counts->outcomes[sample->outcome]++;
+	counts->clear_wanted += sample->clear_wanted;
 	counts->cleared += sample->cleared;
 	counts->cold += sample->cold;
 	counts->overlapped += sample->overlapped;
@@ -45,14 +46,31 @@ void timing_release(struct timing *timing)
 	free(timing->series.items);
 }
 
-static void merge_timing(struct timing *into, const struct timing *from)
+void bench_merge(struct bench *into, const struct bench *from)
 {
+	into->happened |= from->happened;
+	into->stop = MAX_OF(into->stop, from->stop);
+	into->snapshot = MAX_OF(into->snapshot, from->snapshot);
+	into->warm_ups += from->warm_ups;
+	into->snapshot_bytes = MAX_OF(into->snapshot_bytes, from->snapshot_bytes);
+	into->restored_bytes = MAX_OF(into->restored_bytes, from->restored_bytes);
+}
+
+static void merge_timing(struct timing **slot, const struct timing *from)
+{
+	struct timing *into;
+
+	if (!from)
+		return;
+	into = *slot = *slot ?: allocate(1, sizeof(*into));
 	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++)
 		into->counts.outcomes[outcome] += from->counts.outcomes[outcome];
+	into->counts.clear_wanted += from->counts.clear_wanted;
 	into->counts.cleared += from->counts.cleared;
 	into->counts.cold += from->counts.cold;
 	into->counts.overlapped += from->counts.overlapped;
 	into->counts.unheld += from->counts.unheld;
+	bench_merge(&into->bench, &from->bench);
 	foreach(series, &from->series) {
 		struct series *merged = find_series(into, series->repetition);
 
@@ -65,23 +83,29 @@ static void release_row(struct kernel_row *row)
 {
 	if (row->timing)
 		timing_release(row->timing);
+	if (row->warm)
+		timing_release(row->warm);
 	free(row->timing);
+	free(row->warm);
 }
 
+/* The row has no tensors: launches that are still to come may have any. */
 static void mark_varied(struct kernel_set *set, struct kernel *kernel)
 {
 	struct kernel_row *merged = allocate(1, sizeof(*merged));
 
 	merged->key = ROW_KEY(0, ROW_BLOCKS(kernel->rows.items->key));
+	merged->first_ns = UINT64_MAX;
 	foreach(row, &kernel->rows) {
 		kernel->blocks_varied |= ROW_BLOCKS(row->key) != ROW_BLOCKS(merged->key);
 		merged->launches += row->launches;
 		merged->failed += row->failed;
 		merged->host_us += row->host_us;
-		if (row->timing && !merged->timing)
-			merged->timing = allocate(1, sizeof(*merged->timing));
-		if (row->timing)
-			merge_timing(merged->timing, row->timing);
+		merged->first_ns = MIN_OF(merged->first_ns, row->first_ns);
+		merged->last_ns = MAX_OF(merged->last_ns, row->last_ns);
+		merged->returns = MAX_OF(merged->returns, row->returns);
+		merge_timing(&merged->timing, row->timing);
+		merge_timing(&merged->warm, row->warm);
 		release_row(row);
 	}
 	set->further_rows -= kernel->rows.count - 1;
@@ -118,6 +142,7 @@ struct kernel_row *kernel_add_row(struct kernel_set *set, struct kernel *kernel,
 	set->further_rows += kernel->rows.count > 0;
 	row = VECTOR_INSERT(&kernel->rows, at);
 	row->key = key;
+	row->first_ns = UINT64_MAX;
 	if (kernel->signatures > TRACE_SIGNATURES_PER_KERNEL ||
 	    kernel->rows.count > MOST_ROWS_PER_KERNEL)
 		mark_varied(set, kernel);
@@ -126,28 +151,86 @@ struct kernel_row *kernel_add_row(struct kernel_set *set, struct kernel *kernel,
 	return &kernel->rows.items[kernel->varied ? 0 : at];
 }
 
+/* The index holds three kinds of key, which the first byte tells apart. */
 struct identity {
-	uint64_t binary;
-	uint64_t tiling_key;
+	enum __attribute__((packed)) {
+		OF_KERNEL,
+		OF_NAMESAKES,
+		OF_CASE,
+	} kind;
 	bool has_binary;
 	bool has_tiling_key;
-	char symbol[TRACE_LONGEST_NAME];
+	uint8_t zeros[5];
+	const char *case_name;
+	uint64_t binary;
+	uint64_t tiling_key;
+	char text[TRACE_LONGEST_NAME];
 };
 
+static struct index_entry *find_identity(struct kernel_set *set, struct obstack *pool,
+					 struct identity *key, const char *text)
+{
+	size_t length = strnlen(text, sizeof(key->text) - 1);
+
+	*(char *)mempcpy(key->text, text, length) = '\0';
+	return index_find(&set->index, pool, key, offsetof(struct identity, text) + length + 1);
+}
+
+static const char *identity_text(const struct index_entry *entry)
+{
+	return entry->key + offsetof(struct identity, text);
+}
+
+static void name_kernel(struct obstack *pool, struct kernel *kernel, const char *symbol)
+{
+	struct operator_name name = operator_name_parse(pool, symbol);
+
+	kernel->name = kernel->short_name = "(unknown)";
+	if (*symbol) {
+		kernel->symbol = symbol;
+		kernel->name = demangle(pool, symbol, true);
+		kernel->short_name = demangle(pool, symbol, false);
+	}
+	kernel->op = name.op ?: kernel->short_name;
+	kernel->build = name.build;
+	kernel->named_key = name.key;
+}
+
+static void join_namesakes(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
+			   struct index_entry *entry)
+{
+	struct namesakes *namesakes = entry->value ?: pool_allocate(pool, sizeof(*namesakes));
+
+	kernel->namesakes = entry->value = namesakes;
+	if (!kernel->symbol || !kernel->has_binary)
+		return;
+	if (!namesakes->first)
+		namesakes->first = kernel;
+	else if (namesakes->first->binary != kernel->binary)
+		namesakes->rivals = set->has_rivals = true;
+}
+
 struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
-			   const struct trace_kernel *definition, const struct trace_binary *binary)
+			   const struct trace_kernel *definition, const struct trace_binary *binary,
+			   const char *case_name)
 {
 	const char *symbol = definition ? definition->name : "";
-	struct index_entry *entry;
+	struct index_entry *entry, *namesakes;
 	struct kernel *kernel;
 	struct identity key;
 
+	memset(&key, 0, offsetof(struct identity, text));
+	key.kind = OF_CASE;
+	if (case_name)
+		key.case_name = identity_text(find_identity(set, pool, &key, case_name));
+	key.kind = OF_NAMESAKES;
+	namesakes = find_identity(set, pool, &key, symbol);
+	key.kind = OF_KERNEL;
 	key.has_binary = binary;
 	key.binary = binary ? binary->hash : 0;
 	key.has_tiling_key = definition && definition->has_tiling_key;
 	key.tiling_key = key.has_tiling_key ? definition->tiling_key : 0;
-	entry = index_find(&set->index, pool, &key,
-			   (size_t)(stpcpy(key.symbol, symbol) + 1 - (char *)&key));
+	entry = find_identity(set, pool, &key, symbol);
 	if (entry->value)
 		return entry->value;
 
@@ -156,12 +239,9 @@ struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 	kernel->binary = key.binary;
 	kernel->has_tiling_key = key.has_tiling_key;
 	kernel->tiling_key = key.tiling_key;
-	kernel->name = kernel->short_name = "(unknown)";
-	if (*symbol) {
-		kernel->symbol = entry->key + offsetof(struct identity, symbol);
-		kernel->name = demangle(pool, kernel->symbol, true);
-		kernel->short_name = demangle(pool, kernel->symbol, false);
-	}
+	kernel->case_name = key.case_name;
+	name_kernel(pool, kernel, identity_text(entry));
+	join_namesakes(set, pool, kernel, namesakes);
 	return kernel;
 }
 
@@ -188,6 +268,17 @@ void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct 
 	}
 }
 
+void kernel_keep_tensors(struct kernel *kernel, uint32_t signature, struct tensors tensors)
+{
+	uint64_t key = ROW_KEY(signature, 0);
+
+	if (!kernel->rows.count || kernel->varied)
+		return;
+	for (size_t at = (size_t)(kernel_row_near(kernel, key) - kernel->rows.items);
+	     has_signature(kernel, at, key); at++)
+		kernel->rows.items[at].tensors = tensors;
+}
+
 /* Repeats count within a process only: a step counter takes the same values in every run. */
 static bool hardly_repeats(const struct kernel *kernel)
 {
@@ -198,12 +289,42 @@ static bool hardly_repeats(const struct kernel *kernel)
 	return launches - kernel->first_uses < launches / 10;
 }
 
+/* Not knowing them counts as one more. */
+static uint32_t count_different_tensors(const struct kernel *kernel)
+{
+	uint32_t count = 0;
+
+	foreach(row, &kernel->rows) {
+		const struct kernel_row *first = kernel->rows.items;
+
+		while (memcmp(&first->tensors, &row->tensors, sizeof(row->tensors)) != 0)
+			first++;
+		count += first == row;
+	}
+	return count;
+}
+
+/* A signature that has shapes of its own is no seed and no step, however seldom it comes. */
+static void merge_if_varied(struct kernel_set *set, struct kernel *kernel)
+{
+	struct tensors tensors;
+	uint32_t different;
+
+	if (kernel->varied || kernel->signatures <= FEW_SIGNATURES || !hardly_repeats(kernel))
+		return;
+	different = count_different_tensors(kernel);
+	if (kernel->signatures < FEW_SIGNATURES + different)
+		return;
+	tensors = kernel->rows.items->tensors;
+	mark_varied(set, kernel);
+	if (different == 1)
+		kernel->rows.items->tensors = tensors;
+}
+
 void kernel_set_finish(struct kernel_set *set)
 {
 	foreach(kernel, &set->list)
-		if (!(*kernel)->varied && (*kernel)->signatures > FEW_SIGNATURES &&
-		    hardly_repeats(*kernel))
-			mark_varied(set, *kernel);
+		merge_if_varied(set, *kernel);
 	index_release(&set->index);
 }
 

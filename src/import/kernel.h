@@ -3,6 +3,7 @@
 #define NPUINJECT_IMPORT_KERNEL_H
 
 #include "import/index.h"
+#include "import/operator.h"
 #include "import/sample.h"
 
 enum {
@@ -17,6 +18,7 @@ enum {
 
 struct sample_counts {
 	uint64_t outcomes[OUTCOME_KINDS];
+	uint64_t clear_wanted;
 	uint64_t cleared;
 	uint64_t cold;
 	uint64_t overlapped;
@@ -29,13 +31,25 @@ struct series {
 	VECTOR(float) us;
 };
 
+/* How `bench` went for a row. Of several processes, it has the worst and the largest. */
+struct bench {
+	bool happened;
+	uint8_t stop;	   /* an index into stop_keys */
+	uint8_t snapshot;  /* enum trace_snapshot */
+	uint64_t warm_ups; /* summed */
+	uint64_t snapshot_bytes;
+	uint64_t restored_bytes;
+};
+
 struct timing {
 	struct sample_counts counts;
+	struct bench bench;
 	VECTOR(struct series) series; /* by repetition */
 };
 
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample);
 void timing_add(struct timing *timing, const struct sample *sample, uint32_t repetition);
+void bench_merge(struct bench *into, const struct bench *from);
 void timing_release(struct timing *timing);
 
 /* A row's key orders it among its kernel's rows. */
@@ -43,17 +57,43 @@ void timing_release(struct timing *timing);
 #define ROW_SIGNATURE(key) ((uint32_t)((key) >> 32))
 #define ROW_BLOCKS(key) ((uint32_t)(key))
 
+/* As reports spell them: "8,2048;8,2048" and "float16;float16". NULL: not known. */
+struct tensors {
+	const char *shapes;
+	const char *types;
+};
+
+/* What an autotuner made of a candidate. */
+enum choice {
+	CHOICE_NO_RIVAL,
+	CHOICE_CHOSEN,
+	CHOICE_REJECTED,
+};
+
 struct kernel_row {
 	uint64_t key;
 	uint64_t launches;
 	uint64_t failed;
 	double host_us;
+	uint64_t first_ns; /* of its launches, since 1970 */
+	uint64_t last_ns;
 	const void *last_process;
-	struct timing *timing;			 /* NULL when no launch was up for timing */
+	uint32_t returns; /* how often that process came back to it from a rival */
+	enum choice choice;
+	struct timing *timing; /* NULL when no launch was up for timing */
+	struct timing *warm;   /* with --cache both, the half that kept L2; `timing` is the other */
 	const struct trace_signature *arguments; /* NULL: not kept */
+	struct tensors tensors;
 };
 
-/* One name in one binary with one tiling key. */
+/* The kernels of one name in one case. */
+struct namesakes {
+	const struct kernel *first;
+	const struct kernel *latest; /* to be launched */
+	bool rivals;		     /* they are not all from one binary */
+};
+
+/* One name in one binary with one tiling key, in one case. */
 struct kernel {
 	VECTOR(struct kernel_row) rows;
 	bool varied; /* it has one row, whose signature means nothing */
@@ -67,6 +107,11 @@ struct kernel {
 	const char *symbol; /* NULL: not known */
 	const char *name;
 	const char *short_name; /* without the parameters */
+	const char *op;		/* the operator of a prebuilt kernel, else the short name */
+	const char *build;	/* these two as in struct operator_name */
+	const char *named_key;
+	const char *case_name; /* NULL: outside any case */
+	struct namesakes *namesakes;
 };
 
 struct kernel_set {
@@ -74,13 +119,14 @@ struct kernel_set {
 	struct index index;
 	size_t further_rows;
 	size_t argument_bytes;
+	bool has_rivals;
 	bool thinned; /* MOST_FURTHER_ROWS was reached */
 };
 
-/* Either definition may be NULL. The kernel lives in the pool. */
+/* Either definition may be NULL, and so may the case. The kernel lives in the pool. */
 struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
-			   const struct trace_kernel *definition,
-			   const struct trace_binary *binary);
+			   const struct trace_kernel *definition, const struct trace_binary *binary,
+			   const char *case_name);
 
 /* The first row whose key is not smaller, or the last row. The kernel must have one. */
 static inline struct kernel_row *kernel_row_near(const struct kernel *kernel, uint64_t key)
@@ -113,6 +159,9 @@ static inline struct kernel_row *kernel_row(struct kernel_set *set, struct kerne
 
 void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
 			   const struct trace_signature *arguments);
+
+/* The texts must last, and equal ones must have equal addresses. */
+void kernel_keep_tensors(struct kernel *kernel, uint32_t signature, struct tensors tensors);
 
 /* After the last launch: only then is it known which arguments never repeat. */
 void kernel_set_finish(struct kernel_set *set);

@@ -21,6 +21,7 @@ static const struct {
 } condition_facts[] = {
 	CONDITION(TRACE_FACT_MODE, mode, true),
 	CONDITION(TRACE_FACT_SOC, soc, true),
+	CONDITION(TRACE_FACT_CANN_VERSION, cann_version, true),
 	CONDITION(TRACE_FACT_SIMULATED, simulated, true),
 	CONDITION(TRACE_FACT_CACHE, cache, true),
 	CONDITION(TRACE_FACT_CLEAR_METHOD, clear_method, true),
@@ -112,7 +113,7 @@ static struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
 	if (known->role == TRACE_ROLE_PROGRAM) {
 		known->kernel = kernel_find(
 			&profile->kernels, &profile->run.pool, definition,
-			trace_binary(&loader->reader, definition ? definition->binary : 0));
+			trace_binary(&loader->reader, definition ? definition->binary : 0), NULL);
 		if (!is_wanted(profile->globs, known->kernel))
 			known->kernel = NULL;
 	}
@@ -372,5 +373,6 @@ void profile_release(struct profile *profile)
 	kernel_set_release(&profile->kernels);
 	timing_release(&profile->floor);
 	free(profile->groups.items);
+	free(profile->cards.items);
 	run_close(&profile->run);
 }

@@ -40,6 +40,7 @@ struct group {
 struct conditions {
 	const char *mode;
 	const char *soc;
+	const char *cann_version;
 	const char *simulated;
 	const char *cache;
 	const char *clear_method;
@@ -54,6 +55,7 @@ struct profile {
 	enum grouping grouping;
 	const char *globs; /* which kernels are in the rows and groups; NULL for all */
 	struct conditions conditions;
+	VECTOR(const char *) cards; /* the physical cards that were sampled, sorted */
 	struct kernel_set kernels;
 	VECTOR(struct group *) groups;
 	struct timing floor;

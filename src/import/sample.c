@@ -18,6 +18,20 @@ const char *const outcome_meanings[] = {
 		"a reason that this version does not know, or a damaged sample",
 };
 
+const char *const stop_keys[] = {
+#define X(constant, key, meaning) key,
+	TRACE_STOPS(X)
+#undef X
+		"other",
+};
+
+const char *const stop_meanings[] = {
+#define X(constant, key, meaning) meaning,
+	TRACE_STOPS(X)
+#undef X
+		"a reason that this version does not know",
+};
+
 /*
  * In half microseconds, with both ends included. The ends of a sample were truncated, so they are
  * moved half a microsecond inwards: samples that only touch then have nothing in common.
@@ -180,6 +194,7 @@ struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader 
 	sample.outcome = OUTCOME_MEASURED;
 	sample.device_us = raw->device_us;
 	sample.cleared = raw->flags & SAMPLE_CLEARED;
+	sample.clear_wanted = raw->flags & SAMPLE_CLEAR_WANTED;
 	sample.unheld = raw->flags & SAMPLE_UNHELD;
 	sample.overlapped = (raw->flags & SAMPLE_BESIDE_UNTIMED) ||
 			    (placed && meets_shared_time(overlaps, &span));

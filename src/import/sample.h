@@ -10,6 +10,13 @@ enum {
 	OUTCOME_KINDS,
 };
 
+enum {
+	STOP_OTHER = STOP_COUNT,
+	STOP_KINDS,
+};
+
+extern const char *const stop_keys[STOP_KINDS];
+extern const char *const stop_meanings[STOP_KINDS];
 extern const char *const outcome_keys[OUTCOME_KINDS];
 extern const char *const outcome_meanings[OUTCOME_KINDS];
 
@@ -17,6 +24,7 @@ extern const char *const outcome_meanings[OUTCOME_KINDS];
 struct sample {
 	unsigned outcome;
 	float device_us;
+	bool clear_wanted;
 	bool cleared;
 	bool overlapped;
 	bool cold;

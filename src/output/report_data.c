@@ -39,6 +39,8 @@ static void put_conditions(struct json *json, const struct summary *summary)
 
 	json_put(json, "mode", TEXT_VALUE(conditions->mode));
 	json_put(json, "soc", TEXT_VALUE(conditions->soc));
+	json_put(json, "cann_version", TEXT_VALUE(conditions->cann_version));
+	json_put_texts(json, "cards", summary->profile->cards.items, summary->profile->cards.count);
 	json_put(json, "simulated", fact_flag(conditions->simulated));
 	json_put(json, "cache", TEXT_VALUE(conditions->cache));
 	json_put(json, "clear_method", TEXT_VALUE(conditions->clear_method));

@@ -29,14 +29,21 @@ static bool has_samples(const struct summary *summary)
 }
 
 static void describe_identity(struct row *row, const struct summary_row *item,
-			      const struct kernel *kernel, uint64_t key)
+			      const struct kernel *kernel, const struct kernel_row *launched)
 {
+	uint64_t key = launched->key;
+
 	row_add(row, NULL, "Kernel", TEXT_VALUE(item->label));
 	row_add(row, "name", NULL, TEXT_VALUE(kernel->name));
 	row_add(row, "symbol", NULL, TEXT_VALUE(kernel->symbol));
 	row_add(row, "variant", "Variant", TEXT_VALUE(item->variant));
-	row_add(row, "case", NULL, NO_VALUE);
-	row_add(row, "shapes", NULL, NO_VALUE);
+	row_add(row, "op", NULL, TEXT_VALUE(kernel->op));
+	row_add(row, "case", NULL, TEXT_VALUE(kernel->case_name));
+	row_add(row, "shapes", NULL, TEXT_VALUE(launched->tensors.shapes));
+	row_add(row, "types", NULL, TEXT_VALUE(launched->tensors.types));
+	row_add(row, "chosen", NULL,
+		VALUE_IF(launched->choice, FLAG_VALUE(launched->choice == CHOICE_CHOSEN)));
+	row_add(row, "cache", NULL, TEXT_VALUE(item->cache));
 	row_add(row, "signature", NULL,
 		VALUE_IF(ROW_SIGNATURE(key), HEX_VALUE(ROW_SIGNATURE(key), 8)));
 	row_add(row, "varied", NULL, FLAG_VALUE(kernel->varied));
@@ -108,7 +115,7 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 	double host_mean = mean(launched->host_us, launched->launches), share = NAN;
 
 	fetch_ahead(summary, item);
-	describe_identity(row, item, item->kernel ? item->kernel : &no_kernel, launched->key);
+	describe_identity(row, item, item->kernel ? item->kernel : &no_kernel, launched);
 	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
 	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));
 	row_add(row, NULL, "Failed", VALUE_IF(launched->failed, COUNT_VALUE(launched->failed)));

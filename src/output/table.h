@@ -13,7 +13,7 @@
 #include "output/value.h"
 
 enum {
-	TABLE_MOST_COLUMNS = 48
+	TABLE_MOST_COLUMNS = 64
 };
 
 struct cell {
@@ -74,6 +74,9 @@ void table_header(const struct table *table, struct row *row);
 
 /* Aligned and fitted to terminal_width(). Leaves out columns with no value, and an empty table. */
 void table_write_text(const struct table *table, FILE *out);
+
+/* The columns of the text table, none dropped and nothing shortened. */
+void table_write_markdown(const struct table *table, FILE *out);
 
 void table_write_csv(const struct table *table, FILE *out);
 
