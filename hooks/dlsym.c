@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "cann/loader.h"
 #include "cann/real.h"
+#include "mstx.h"
 #include "wrappers.h"
 
 dlsym_function *dlsym_destination(void *handle, const char *name);
@@ -79,9 +80,11 @@ static void *look_up_entry_point(void *handle, const char *name)
 /* Runs before any constructor, and inside allocators, so it must not allocate. */
 dlsym_function *dlsym_destination(void *handle, const char *name)
 {
-	if (handle == RTLD_NEXT || !name || api_find(name) == API_COUNT)
+	if (handle == RTLD_NEXT || !name)
 		return loader_dlsym();
-	return look_up_entry_point;
+	if (name[0] == MSTX_ENTRY[0] && !strcmp(name, MSTX_ENTRY))
+		return mstx_look_up;
+	return api_find(name) == API_COUNT ? loader_dlsym() : look_up_entry_point;
 }
 
 /* MindSpore finds the CANN install from the file that holds aclrtMalloc. */

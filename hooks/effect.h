@@ -8,7 +8,8 @@
 #include "base/peek.h"
 #include "core/operation.h"
 
-/* What the call stored through a pointer. */
+/* What the call returned, and what it stored through a pointer. */
+#define RESULT value
 #define OUT(pointer) (ok ? *(pointer) : NULL)
 
 /* Only the fields in use are written: clearing or copying the whole would cost more than the rest.

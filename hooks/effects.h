@@ -12,5 +12,6 @@
 #include "effects_launch.h"
 #include "effects_memory.h"
 #include "effects_stream.h"
+#include "effects_tensor.h"
 
 #endif

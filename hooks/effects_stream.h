@@ -15,6 +15,8 @@
 #define orders(stream) on(stream, OPERATION(ORDER))
 #define records(handle, stream) on(stream, OPERATION_WITH(RECORD_EVENT, event, handle))
 #define awaits(handle, stream) on(stream, OPERATION_WITH(AWAIT_EVENT, event, handle))
+#define measures(start, end) \
+	OPERATION_WITH(ELAPSED_TIME, interval, ((struct event_pair){ start, end }))
 #define syncs_stream(stream) on(stream, OPERATION(SYNC))
 #define syncs_context() OPERATION(SYNC)
 #define syncs_event(handle) OPERATION_WITH(SYNC_EVENT, event, handle)

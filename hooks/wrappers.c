@@ -37,6 +37,7 @@ ALWAYS_INLINE void before(struct call *call, const struct operation *operation)
 
 ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 {
+	call->saved_errno = *call->thread->errno_at;
 	if (operation->kind == OP_PLAIN)
 		call_after_plain(call);
 	else if (operation->kind == OP_LAUNCH)
@@ -84,7 +85,7 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 			REAL(name) ARGUMENTS types;                          \
 		call.end = clock_ticks();                                    \
 		if (recorded)                                                \
-			call_after_plain(&call);                             \
+			after(&call, &(struct operation){ OP_PLAIN });       \
 	}
 
 #include "cann/entry_points.def"

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-static const char *const names[API_COUNT] = {
+static const char *const names[API_NAME_COUNT] = {
 #define ENTRY(type, name, parameters, effect) #name,
 #include "cann/entry_points.def"
+#define X(name) #name,
+	MSTX_APIS(X)
+#undef X
 };
 
 const char *api_name(enum api api)
@@ -17,7 +20,7 @@ enum api api_find(const char *name)
 	enum api api = 0;
 
 	/* Every dlsym of the process comes here, so turn most names away at once. */
-	if (name[0] == 'r' ? name[1] != 't' : name[0] != 'a' || name[1] != 'c')
+	if (name[0] == 'r' ? name[1] != 't' : (name[0] != 'a' && name[0] != 'A') || name[1] != 'c')
 		return API_COUNT;
 	while (api < API_COUNT && strcmp(names[api], name) != 0)
 		api++;

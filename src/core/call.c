@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/record.h"
 #include "core/streams.h"
+#include "core/tensors.h"
 
 struct session session = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
@@ -51,6 +52,13 @@ static void built_arguments(struct call *call, const struct operation *operation
 	record_plain(call);
 }
 
+static void touched_tensor(struct call *call, const struct operation *operation)
+{
+	struct memory_operation bounds = tensors_observe(&operation->tensor, call->start);
+
+	record_memory_call(call, &bounds);
+}
+
 static void configured_launch(struct call *call, const struct operation *operation)
 {
 	if (!call->result)
@@ -73,6 +81,7 @@ static observer *const observers[OP_COUNT] = {
 	[OP_ALIAS] = registered,
 	[OP_BUILD_ARGUMENTS] = built_arguments,
 	[OP_CONFIGURE_LAUNCH] = configured_launch,
+	[OP_TENSOR] = touched_tensor,
 	[OP_CREATE_STREAM] = used_stream,
 	[OP_DESTROY_STREAM] = used_stream,
 	[OP_BIND_STREAM] = used_stream,
@@ -97,10 +106,8 @@ void call_before(struct call *call, const struct operation *operation)
 
 void call_after(struct call *call, const struct operation *operation)
 {
-	struct thread *thread = call->thread;
 	observer *observe = observers[operation->kind];
 	mode_hook *hook = session.mode->on[operation->kind].after;
-	int saved_errno = *thread->errno_at;
 
 	call->stream = stream_of_finished_call(call, operation);
 	if (observe)
@@ -109,16 +116,11 @@ void call_after(struct call *call, const struct operation *operation)
 		record_plain(call);
 	if (hook)
 		hook(call, operation);
-	*thread->errno_at = saved_errno;
-	call_guard(thread, false);
+	call_leave(call);
 }
 
 void call_after_plain(struct call *call)
 {
-	struct thread *thread = call->thread;
-	int saved_errno = *thread->errno_at;
-
 	record_plain(call);
-	*thread->errno_at = saved_errno;
-	call_guard(thread, false);
+	call_leave(call);
 }

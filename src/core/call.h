@@ -10,6 +10,7 @@ struct call {
 	struct thread *thread;
 	enum api api;
 	int result; /* the mode may change what the program is told */
+	int saved_errno;
 	uint64_t start;
 	uint64_t end;
 	/* For the mode's `after`. */
@@ -22,10 +23,17 @@ static inline void call_guard(struct thread *thread, bool inside)
 	atomic_store_explicit(&thread->inside, inside, memory_order_relaxed);
 }
 
+/* Lifts the guard, and leaves errno as the runtime left it. */
+static inline void call_leave(const struct call *call)
+{
+	*call->thread->errno_at = call->saved_errno;
+	call_guard(call->thread, false);
+}
+
 /* Only when session.watching. */
 void call_before(struct call *call, const struct operation *operation);
 
-/* Each of these records the call, lifts the guard, and leaves errno as the runtime left it. */
+/* Each of these records the call, and leaves it. */
 void call_after(struct call *call, const struct operation *operation);
 void call_after_plain(struct call *call);
 void call_after_launch(struct call *call, const struct operation *operation);

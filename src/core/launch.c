@@ -2,6 +2,7 @@
 #include "core/launch.h"
 
 #include "core/draft.h"
+#include "core/scope.h"
 #include "core/signature.h"
 
 ALWAYS_INLINE void record_launch(struct call *call, struct kernel *kernel,
@@ -38,9 +39,9 @@ void call_after_launch(struct call *call, const struct operation *operation)
 {
 	const struct launch *launch = &operation->launch;
 	struct thread *thread = call->thread;
-	int saved_errno = *thread->errno_at;
 	struct kernel *kernel = kernel_find(&launch->kernel);
 
+	scope_update(thread);
 	call->stream = stream_of_finished_call(call, operation);
 	if (unlikely(!kernel) && !call->result)
 		kernel = kernel_learn(&launch->kernel);
@@ -57,6 +58,5 @@ void call_after_launch(struct call *call, const struct operation *operation)
 
 	if (unlikely(session.watching) && session.mode->on[OP_LAUNCH].after)
 		session.mode->on[OP_LAUNCH].after(call, operation);
-	*thread->errno_at = saved_errno;
-	call_guard(thread, false);
+	call_leave(call);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/session.h"
+#include "core/tensors.h"
 
 _Atomic uint64_t lowest_device_address = NO_ADDRESS;
 _Atomic uint64_t highest_device_address;
@@ -33,6 +34,7 @@ static struct allocation *find(uintptr_t start, uintptr_t end)
 
 static void forget(struct allocation *allocation)
 {
+	tensors_displace(allocation->start, allocation->end);
 	tdelete(allocation, &allocations, compare);
 	free(allocation);
 }

@@ -90,6 +90,26 @@ struct builder_operation {
 	size_t offset;
 };
 
+enum tensor_step {
+	TENSOR_DESCRIBE,
+	TENSOR_REDESCRIBE, /* keeps the shape or the storage that is left out */
+	TENSOR_LIST,
+	TENSOR_MOVE,
+	TENSOR_MOVE_LISTED, /* `count` is the index in the list */
+	TENSOR_DESTROY,
+};
+
+struct tensor_operation {
+	enum tensor_step step;
+	aclDataType type;
+	const void *handle;
+	const void *items; /* the dimensions, or the tensors of a list */
+	size_t count;
+	const int64_t *strides; /* NULL: packed */
+	int64_t offset;		/* in elements */
+	const void *storage;
+};
+
 enum operation_kind {
 	OP_PLAIN,
 	OP_LAUNCH,
@@ -107,6 +127,7 @@ enum operation_kind {
 	OP_ALIAS,
 	OP_BUILD_ARGUMENTS,
 	OP_CONFIGURE_LAUNCH,
+	OP_TENSOR,
 
 	OP_CREATE_STREAM,
 	OP_DESTROY_STREAM,
@@ -119,6 +140,7 @@ enum operation_kind {
 	OP_RESET,
 	OP_FINALIZE,
 
+	OP_ELAPSED_TIME,
 	OP_LAST_TASK,
 	OP_LAST_ERROR,
 	OP_DESCRIBE_LAUNCH,
@@ -135,7 +157,12 @@ struct operation {
 		struct binary_operation binary;
 		struct naming_operation naming;
 		struct builder_operation builder;
+		struct tensor_operation tensor;
 		aclrtEvent event;
+		struct event_pair {
+			aclrtEvent start;
+			aclrtEvent end;
+		} interval;
 		uint32_t blocks;      /* OP_CONFIGURE_LAUNCH */
 		bool detached;	      /* OP_CREATE_STREAM: its tasks do not run when queued */
 		bool forced;	      /* OP_DESTROY_STREAM: without waiting for its tasks */

@@ -1,5 +1,7 @@
 #include "core/record.h"
 
+#include <string.h>
+
 #include "core/draft.h"
 #include "core/stacks.h"
 
@@ -11,46 +13,51 @@ void draft_write_tail(struct trace_tail *tail, const struct call *call)
 	tail->ticks = call->end > call->start ? call->end - call->start : 0;
 }
 
-void record_plain(const struct call *call)
+/* `whole` is a record of `bytes` whose trace_call is yet to be filled in. */
+ALWAYS_INLINE void record(const struct call *call, enum trace_type type, const void *whole,
+			  size_t bytes)
 {
 	struct draft draft;
 
-	if (likely(draft_begin(&draft, call, sizeof(struct trace_call))))
-		draft_publish(&draft, call, TRACE_CALL);
-	else
+	if (unlikely(!draft_begin(&draft, call, bytes))) {
 		trace_count_loss(false);
+		return;
+	}
+	memcpy(draft.record + 1, (const struct trace_call *)whole + 1,
+	       bytes - sizeof(struct trace_call));
+	draft_publish(&draft, call, type);
+}
+
+void record_plain(const struct call *call)
+{
+	record(call, TRACE_CALL, &(struct trace_call){ 0 }, sizeof(struct trace_call));
 }
 
 void record_stream_call(const struct call *call, enum trace_stream_action action)
 {
-	struct trace_stream_call *record;
-	struct draft draft;
+	struct trace_stream_call whole = { .stream = stream_id(call), .action = action };
 
-	if (!draft_begin(&draft, call, sizeof(*record))) {
-		trace_count_loss(false);
-		return;
-	}
-	record = (struct trace_stream_call *)draft.record;
-	record->stream = stream_id(call);
-	record->action = action;
-	draft_publish(&draft, call, TRACE_STREAM_CALL);
+	record(call, TRACE_STREAM_CALL, &whole, sizeof(whole));
 }
 
 void record_memory_call(const struct call *call, const struct memory_operation *memory)
 {
-	struct trace_memory_call *record;
-	struct draft draft;
+	struct trace_memory_call whole = {
+		.stream = stream_id(call),
+		.action = memory->action,
+		.place = memory->place,
+		.direction = memory->direction,
+		.address = (uintptr_t)memory->address,
+		.bytes = memory->bytes,
+	};
 
-	if (!draft_begin(&draft, call, sizeof(*record))) {
-		trace_count_loss(false);
-		return;
-	}
-	record = (struct trace_memory_call *)draft.record;
-	record->stream = stream_id(call);
-	record->action = memory->action;
-	record->place = memory->place;
-	record->direction = memory->direction;
-	record->address = (uintptr_t)memory->address;
-	record->bytes = memory->bytes;
-	draft_publish(&draft, call, TRACE_MEMORY_CALL);
+	record(call, TRACE_MEMORY_CALL, &whole, sizeof(whole));
+}
+
+void record_annotation(const struct call *call, const struct trace_annotation *annotation)
+{
+	struct trace_annotation whole = *annotation;
+
+	whole.stream = stream_id(call);
+	record(call, TRACE_ANNOTATION, &whole, sizeof(whole));
 }

@@ -8,4 +8,7 @@ void record_plain(const struct call *call);
 void record_stream_call(const struct call *call, enum trace_stream_action action);
 void record_memory_call(const struct call *call, const struct memory_operation *memory);
 
+/* Takes from `annotation` all but the call and the stream. */
+void record_annotation(const struct call *call, const struct trace_annotation *annotation);
+
 #endif

@@ -64,7 +64,7 @@ void samples_queue(struct stream *stream, struct sample *sample)
 {
 	struct stream_samples *queue = &stream->samples;
 
-	sample->position = samples_next_position();
+	queue->last_sampled = sample->position = samples_next_position();
 	sample->next = NULL;
 	if (queue->oldest)
 		queue->newest->next = sample;

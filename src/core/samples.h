@@ -31,6 +31,7 @@ struct stream_samples {
 	atomic_uint tasks;
 	uint64_t finished_through; /* the stream has run its work up to this position */
 	uint64_t last_untimed;
+	uint64_t last_sampled;
 
 	/* Held by a launch from its hold to its release. What follows is not under samples_lock. */
 	pthread_mutex_t sequence_lock;

@@ -1,6 +1,7 @@
 #include "core/selection.h"
 
 #include "base/pattern.h"
+#include "core/scope.h"
 #include "core/session.h"
 
 enum {
@@ -17,8 +18,11 @@ static bool name_is_wanted(const char *name)
 	       !(options->exclude && pattern_matches(options->exclude, name));
 }
 
-bool selection_admits(struct kernel *kernel)
+bool selection_admits(struct thread *thread, struct kernel *kernel)
 {
+	scope_update(thread);
+	if (session.options.range && !(thread->range && thread->range->selected))
+		return false;
 	if (kernel->selection == UNDECIDED)
 		kernel->selection = name_is_wanted(kernel->name) ? WANTED : UNWANTED;
 	return kernel->selection == WANTED && kernel->launches++ >= session.options.skip;

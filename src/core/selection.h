@@ -2,9 +2,11 @@
 #define NPUINJECT_CORE_SELECTION_H
 
 #include "core/binaries.h"
+#include "core/thread.h"
 
-/* Counts a launch of the kernel, and says whether --kernel, --exclude and --skip let it through. */
-bool selection_admits(struct kernel *kernel);
+/* Counts a launch of the kernel, and says whether --kernel, --exclude, --range and --skip let it
+ * through. */
+bool selection_admits(struct thread *thread, struct kernel *kernel);
 
 /* --count limits the launches that get device work, so give a turn back when none was done. */
 bool selection_take_turn(struct kernel *kernel);

@@ -119,11 +119,25 @@ bool signature_is_described(const struct kernel *kernel, uint32_t signature)
 	       map_get(&described, (uintptr_t)kernel, signature);
 }
 
-static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words, size_t size)
+static void define_shapes(const struct kernel *kernel, uint32_t signature,
+			  const struct shapes *shapes)
+{
+	struct trace_shapes record = { .kernel = kernel->id,
+				       .signature = signature,
+				       .tensor_count = shapes->tensor_count };
+
+	if (shapes->tensor_count)
+		trace_define(TRACE_SHAPES, &record, sizeof(record), shapes->values,
+			     shapes->value_count * sizeof(shapes->values[0]));
+}
+
+static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words, size_t size,
+		     const struct shapes *shapes)
 {
 	registries_lock();
 	if (!signature_is_described(kernel, signature)) {
 		define(kernel, signature, words, size);
+		define_shapes(kernel, signature, shapes);
 		if (!kernel->signature_count++)
 			kernel->first_signature = signature;
 		else if (described.used >= MOST_DESCRIBED ||
@@ -138,6 +152,7 @@ uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch)
 	uint64_t words[SEEN_WORDS + 1];
 	size_t size = gather(kernel, launch, (uint8_t *)words),
 	       seen = MIN_OF(size, (size_t)SEEN_ARGUMENT_BYTES);
+	struct shapes shapes;
 	uint32_t signature;
 
 	if (!size)
@@ -147,7 +162,14 @@ uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch)
 	mask_patches(words, seen, &launch->arguments.patches[1]);
 	signature = signature_of_words((uint8_t *)words,
 				       ROUND_UP(seen, sizeof(words[0])) / sizeof(words[0]), size);
+	tensors_at(words, seen / sizeof(words[0]), &shapes);
+	if (shapes.tensor_count)
+		signature = (uint32_t)hash_word(
+				    signature ^
+				    hash_bytes(shapes.values,
+					       shapes.value_count * sizeof(shapes.values[0])))
+				    ?: 1;
 	if (kernel->id && !signature_is_described(kernel, signature))
-		describe(kernel, signature, words, size);
+		describe(kernel, signature, words, size, &shapes);
 	return signature;
 }

@@ -1,4 +1,5 @@
-/* A signature is a hash of a launch's arguments in which all device addresses look alike. */
+/* A signature is a hash of a launch's arguments in which all device addresses look alike,
+ * and of the shapes of the tensors at those addresses. */
 #ifndef NPUINJECT_CORE_SIGNATURE_H
 #define NPUINJECT_CORE_SIGNATURE_H
 
@@ -7,6 +8,7 @@
 #include "core/builders.h"
 #include "core/kernels.h"
 #include "core/memory.h"
+#include "core/tensors.h"
 
 /* Stands for any device address, and so differs from a null pointer. */
 #define SOME_ADDRESS UINT64_C(0xadd2e55add2e55ad)
@@ -44,9 +46,10 @@ ALWAYS_INLINE uint32_t signature_of(struct kernel *kernel, const struct launch *
 	size_t size = arguments->bytes;
 	uint32_t signature;
 
-	/* A block of whole words with nothing patched is hashed where it lies. */
+	/* A block of whole words with nothing to patch or look up is hashed where it lies. */
 	if (arguments->form != ARGUMENTS_BLOCK || size % sizeof(uint64_t) ||
-	    size > SEEN_ARGUMENT_BYTES || arguments->patches[0].count | arguments->patches[1].count)
+	    size > SEEN_ARGUMENT_BYTES ||
+	    arguments->patches[0].count | arguments->patches[1].count | tensors_placed)
 		return signature_in_full(kernel, launch);
 	signature = signature_of_words(arguments->at, size / sizeof(uint64_t), size);
 	if (likely(signature == kernel->first_signature) ||

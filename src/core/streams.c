@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cann/calls.h"
+#include "cann/version.h"
 
 struct map streams_by_handle;
 
@@ -119,10 +120,12 @@ static struct context *context_entry(aclrtContext handle)
 
 static void describe_chip(void)
 {
-	char name[sizeof(soc)] = "";
+	char name[sizeof(soc)] = "", version[CANN_VERSION_SIZE];
 
 	if (cann_soc_name(name, sizeof(name)))
 		return;
+	if (!*soc && cann_version(version))
+		trace_define_fact(TRACE_FACT_CANN_VERSION, version);
 	registries_lock();
 	if (!*soc && trace_define_fact(TRACE_FACT_SOC, name))
 		memcpy(soc, name, sizeof(soc));

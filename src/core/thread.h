@@ -20,6 +20,9 @@ struct thread {
 	struct context *context;
 	uint32_t context_generation;
 
+	uint32_t scope_changes_seen;
+	const struct range *range;
+
 	/* What rtConfigureCall left for rtLaunch. The arguments' builder has this as its handle. */
 	struct configured_launch {
 		aclrtStream stream;

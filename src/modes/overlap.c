@@ -1,8 +1,11 @@
 #include "modes/overlap.h"
 
+#include "base/log.h"
+
 enum {
 	RECORDED_ON,
 	RECORDED_AT,
+	SAMPLED_BEFORE, /* the position of the stream's last sample at that time */
 };
 
 static struct map events;  /* by handle: the stream and position of its last record */
@@ -62,6 +65,7 @@ void overlap_note_event(struct stream *stream, const struct operation *operation
 	samples_lock();
 	if (operation->kind == OP_RECORD_EVENT) {
 		map_put(&events, event, RECORDED_ON, (uintptr_t)stream);
+		map_put(&events, event, SAMPLED_BEFORE, stream->samples.last_sampled);
 		map_put(&events, event, RECORDED_AT, samples_next_position());
 	} else if ((recorder = map_get(&events, event, RECORDED_ON))) {
 		position = map_get(&events, event, RECORDED_AT);
@@ -98,4 +102,14 @@ void overlap_after_sync(struct call *call, const struct operation *operation)
 			stream->samples.finished_through =
 				MAX_OF(stream->samples.finished_through, awaited.position);
 	samples_unlock();
+}
+
+void overlap_check_elapsed_time(struct call *call, const struct operation *operation)
+{
+	uint64_t started_at = map_get(&events, (uintptr_t)operation->interval.start, RECORDED_AT);
+
+	if (!call->result && started_at &&
+	    map_get(&events, (uintptr_t)operation->interval.end, SAMPLED_BEFORE) > started_at)
+		log_once("the program times its own events across work that we injected, so its "
+			 "timings include ours; an autotuner may choose differently");
 }

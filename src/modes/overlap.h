@@ -17,5 +17,6 @@ void overlap_note_event(struct stream *stream, const struct operation *operation
 
 mode_hook overlap_before_sync;
 mode_hook overlap_after_sync;
+mode_hook overlap_check_elapsed_time;
 
 #endif

@@ -87,6 +87,8 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 	sample->slot = launch->slot;
 	sample->kernel_name = sequence->kernel_name;
 	if (all_recorded) {
+		if (sample->result.outcome == OUTCOME_INTERLEAVED)
+			overlap_note_untimed(sequence->stream);
 		overlap_queue_sample(sequence->stream, sample);
 		return;
 	}

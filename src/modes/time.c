@@ -90,7 +90,7 @@ static enum trace_outcome why_not_surround(const struct launch *launch, struct k
 	struct context *context = context_of(sequence->thread);
 	enum trace_outcome refusal;
 
-	if (kernel && !selection_admits(kernel))
+	if (kernel && !selection_admits(sequence->thread, kernel))
 		return OUTCOME_NOT_SELECTED;
 	if (launch->raw)
 		return OUTCOME_RAW_TASK;
@@ -268,6 +268,7 @@ const struct mode time_mode = {
 		[OP_DESTROY_CONTEXT] = { before_ending, after_ending },
 		[OP_RESET] = { before_ending, after_ending },
 		[OP_FINALIZE] = { before_ending, after_ending },
+		[OP_ELAPSED_TIME] = { NULL, overlap_check_elapsed_time },
 		[OP_LAST_TASK] = { NULL, footprint_answer_last_task },
 		[OP_LAST_ERROR] = { NULL, footprint_answer_last_error },
 		[OP_DESCRIBE_LAUNCH] = { NULL, footprint_keep_description },

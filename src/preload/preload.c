@@ -123,11 +123,11 @@ static void describe_apis(void)
 {
 	char names[4096];
 
-	for (enum api api = 0; api < API_COUNT;) {
+	for (enum api api = 0; api < API_NAME_COUNT;) {
 		struct trace_api_names record = { .first = (uint16_t)api };
 		size_t used = 0;
 
-		for (; api < API_COUNT && used + strlen(api_name(api)) < sizeof(names);
+		for (; api < API_NAME_COUNT && used + strlen(api_name(api)) < sizeof(names);
 		     api++, record.count++)
 			used = (size_t)(stpcpy(names + used, api_name(api)) + 1 - names);
 		trace_define(TRACE_API_NAMES, &record, sizeof(record), names, used);
@@ -230,4 +230,9 @@ struct thread *preload_welcome(void)
 		thread = thread_attach();
 	errno = saved_errno;
 	return thread;
+}
+
+bool preload_is_recording(void)
+{
+	return state == RECORDING;
 }

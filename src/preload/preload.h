@@ -7,6 +7,8 @@
 /* For a thread's first call. NULL when it is not to be recorded. */
 struct thread *preload_welcome(void);
 
+bool preload_is_recording(void);
+
 /* False when the call must pass straight through. Otherwise end it with a call_after function. */
 ALWAYS_INLINE bool call_enter(struct call *call, enum api api)
 {

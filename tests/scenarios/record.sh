@@ -154,7 +154,7 @@ test_the_library_needs_only_the_c_library_and_exports_only_the_table() {
 	expect_equal "$(readelf -W --dyn-syms "$SHIM" | awk '$5 == "GLOBAL" && $7 != "UND" { print $8 }' | sort)" \
 		"$({
 			sed -n 's/^ENTRY([^,]*, \([a-zA-Z0-9]*\),.*/\1/p; s/^PROCEDURE(\([a-zA-Z0-9]*\),.*/\1/p' \
-				"$SOURCE/src/cann/entry_points.def"
-			printf '%s\n' dladdr dlsym
+				"$SOURCE"/src/cann/*_points.def
+			printf '%s\n' dladdr dlsym InitInjectionMstx npuinject_case
 		} | sort)"
 }

@@ -1,0 +1,170 @@
+#include "core/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/map.h"
+#include "base/pattern.h"
+#include "core/session.h"
+
+enum {
+	/* Of labels, and of ranges. A range per training step uses one of each. */
+	MOST_NAMES = 1 << 18,
+	MOST_OPEN_RANGES = 1024,
+	DEEPEST_RANGE = 32,
+};
+
+struct open_range {
+	struct label *domain;
+	struct label *name;
+	uint64_t id;
+	uint32_t tid;
+};
+
+_Atomic uint32_t scope_changes;
+
+static struct map labels; /* by length and hash */
+static struct map ranges; /* by name and domain, and parent */
+static struct label *current_case;
+static struct open_range open_ranges[MOST_OPEN_RANGES]; /* oldest first */
+static size_t open_count;
+
+struct label *label_of(const char *text)
+{
+	size_t length = text ? strnlen(text, TRACE_LONGEST_NAME - 1) : 0;
+	uint64_t hash = hash_bytes(text, length);
+	struct label *label = (struct label *)map_get(&labels, length, hash);
+
+	if (label || !length)
+		return label;
+	registries_lock();
+	label = (struct label *)map_get(&labels, length, hash);
+	if (!label && labels.used < MOST_NAMES &&
+	    (label = calloc(1, sizeof(*label) + length + 1))) {
+		memcpy(label->text, text, length);
+		map_put(&labels, length, hash, (uintptr_t)label);
+	}
+	registries_unlock();
+	if (!label)
+		log_once("more than %d names of cases, ranges and marks; further ones have none",
+			 MOST_NAMES);
+	return label;
+}
+
+static uint32_t define_label(struct label *label)
+{
+	static uint32_t defined;
+	struct trace_label record = { .id = defined + 1 };
+
+	if (label && !label->id &&
+	    trace_define(TRACE_LABEL, &record, sizeof(record), label->text,
+			 strlen(label->text) + 1))
+		label->id = ++defined;
+	return label ? label->id : 0;
+}
+
+uint32_t label_id(struct label *label)
+{
+	uint32_t id;
+
+	registries_lock();
+	id = define_label(label);
+	registries_unlock();
+	return id;
+}
+
+void scope_set_case(const char *name)
+{
+	struct label *label = label_of(name);
+
+	registries_lock();
+	current_case = label;
+	scope_changes++;
+	registries_unlock();
+}
+
+static void remove_open_range(size_t at)
+{
+	memmove(&open_ranges[at], &open_ranges[at + 1],
+		(--open_count - at) * sizeof(open_ranges[0]));
+}
+
+void scope_open_range(struct label *domain, uint64_t id, struct label *name)
+{
+	uint32_t tid = (uint32_t)syscall(SYS_gettid);
+
+	registries_lock();
+	if (open_count == MOST_OPEN_RANGES) {
+		log_once("more than %d ranges are open; the oldest are taken to have ended",
+			 MOST_OPEN_RANGES);
+		remove_open_range(0);
+	}
+	open_ranges[open_count++] = (struct open_range){ domain, name, id, tid };
+	scope_changes++;
+	registries_unlock();
+}
+
+struct label *scope_close_range(const struct label *domain, uint64_t id)
+{
+	struct label *name = NULL;
+
+	registries_lock();
+	for (size_t at = open_count; at--;)
+		if (open_ranges[at].id == id && open_ranges[at].domain == domain) {
+			name = open_ranges[at].name;
+			remove_open_range(at);
+			scope_changes++;
+			break;
+		}
+	registries_unlock();
+	return name;
+}
+
+/* Returns the parent when the range cannot be told from it. */
+static const struct range *range_inside(const struct range *parent, const struct open_range *open)
+{
+	struct trace_range record = {
+		.id = (uint32_t)ranges.used + 1,
+		.parent = parent ? parent->id : 0,
+		.name = define_label(open->name),
+		.domain = define_label(open->domain),
+	};
+	uint64_t key = (uint64_t)record.domain << 32 | record.name;
+	struct range *range = (struct range *)map_get(&ranges, key, record.parent);
+
+	if (range)
+		return range;
+	if (!record.name || ranges.used >= MOST_NAMES || !(range = malloc(sizeof(*range))))
+		return parent;
+	if (!trace_define(TRACE_RANGE, &record, sizeof(record), NULL, 0) ||
+	    !map_put(&ranges, key, record.parent, (uintptr_t)range)) {
+		free(range);
+		return parent;
+	}
+	range->id = record.id;
+	range->selected =
+		(parent && parent->selected) ||
+		(session.options.range && pattern_matches(session.options.range, open->name->text));
+	return range;
+}
+
+void scope_recompute(struct thread *thread)
+{
+	const struct range *range = NULL;
+	uint32_t case_name;
+
+	registries_lock();
+	thread->scope_changes_seen = scope_changes;
+	for (size_t at = 0, depth = 0; at < open_count && depth < DEEPEST_RANGE; at++)
+		if (open_ranges[at].tid == thread->cursor.tid) {
+			range = range_inside(range, &open_ranges[at]);
+			depth++;
+		}
+	case_name = define_label(current_case);
+	registries_unlock();
+	thread->range = range;
+	trace_cursor_set_scope(&thread->cursor, case_name, range ? range->id : 0);
+}
