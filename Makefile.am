@@ -34,6 +34,7 @@ include src/analysis/Makemodule.am
 include src/output/Makemodule.am
 include src/cli/Makemodule.am
 include src/sim/Makemodule.am
+include src/sim/opbase/Makemodule.am
 include kernels/Makemodule.am
 include scripts/Makemodule.am
 include examples/Makemodule.am

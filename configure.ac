@@ -51,5 +51,5 @@ WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes 
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
-AC_CONFIG_FILES([Makefile src/sim/npuinject-sim.pc])
+AC_CONFIG_FILES([Makefile src/sim/npuinject-sim.pc src/sim/npuinject-sim-aclnn.pc])
 AC_OUTPUT
