@@ -36,6 +36,7 @@ include src/cli/Makemodule.am
 include src/sim/Makemodule.am
 include src/sim/opbase/Makemodule.am
 include kernels/Makemodule.am
+include python/Makemodule.am
 include scripts/Makemodule.am
 include examples/Makemodule.am
 include tests/Makemodule.am

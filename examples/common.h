@@ -1,10 +1,11 @@
-/* What the examples' host programs share. They use ACL alone, and know nothing of npuinject. */
+/* What the examples' host programs share, in C that is also C++. They know nothing of npuinject. */
 #ifndef EXAMPLES_COMMON_H
 #define EXAMPLES_COMMON_H
 
 #include <acl/acl.h>
 #include <err.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,17 +55,15 @@ static inline void *read_kernels(size_t *size)
 static inline aclrtBinHandle load_kernels(void)
 {
 	const char *chip = aclrtGetSocName();
-	aclrtBinaryLoadOption magic = {
-		.type = ACL_RT_BINARY_LOAD_OPT_MAGIC,
-		.value.magic = chip && strstr(chip, "Ascend310")
-				       ? ACL_RT_BINARY_MAGIC_ELF_AICORE
-				       : ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE,
-	};
+	bool one_kind_of_core = chip && strstr(chip, "Ascend310");
+	aclrtBinaryLoadOption magic = { .type = ACL_RT_BINARY_LOAD_OPT_MAGIC, .value = { 0 } };
 	aclrtBinaryLoadOptions options = { &magic, 1 };
 	aclrtBinHandle binary;
 	size_t size;
 	void *bytes = read_kernels(&size);
 
+	magic.value.magic = one_kind_of_core ? ACL_RT_BINARY_MAGIC_ELF_AICORE
+					     : ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE;
 	CHECK(aclrtBinaryLoadFromData(bytes, size, &options, &binary));
 	free(bytes);
 	return binary;
@@ -79,7 +78,7 @@ static inline float *device_floats(const float *host, size_t count)
 	CHECK(aclrtMalloc(&device, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
 	if (host)
 		CHECK(aclrtMemcpy(device, bytes, host, bytes, ACL_MEMCPY_HOST_TO_DEVICE));
-	return device;
+	return (float *)device;
 }
 
 #endif

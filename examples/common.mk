@@ -6,22 +6,30 @@ CFLAGS ?= -O2 -g -Wall -Wextra
 NPUINJECT_CC ?= npuinject-cc
 PKG_CONFIG ?= pkg-config
 
+# What an example may set first.
+KERNELS ?= kernels.o
+SIM_PACKAGE ?= npuinject-sim
+CANN_LIBS ?= -lascendcl
+CANN_CC ?= $(CC)
+
 ifeq ($(ARCH),sim)
-ACL_FLAGS = $(or $(shell $(PKG_CONFIG) --cflags --libs npuinject-sim), \
+HOST_CC = $(CC)
+ACL_FLAGS = $(or $(shell $(PKG_CONFIG) --cflags --libs $(SIM_PACKAGE)), \
 	$(error add PREFIX/lib/pkgconfig to PKG_CONFIG_PATH))
 else
 TOOLKIT = $(or $(ASCEND_HOME_PATH),$(error source CANN's set_env.sh first))
-ACL_FLAGS = -I$(TOOLKIT)/include -L$(TOOLKIT)/lib64 -lascendcl
+HOST_CC = $(CANN_CC)
+ACL_FLAGS = -I$(TOOLKIT)/include -L$(TOOLKIT)/lib64 $(CANN_LIBS)
 endif
 
 # So that a change of ARCH builds both again.
 STAMP = .built-for-$(ARCH)
 
 .PHONY: all clean
-all: $(NAME) kernels.o
+all: $(NAME) $(KERNELS)
 
-$(NAME): $(HERE)main.c $(HERE)shape.h $(HERE)../common.h $(STAMP)
-	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@ $(ACL_FLAGS)
+$(NAME): $(HERE)main.c $(wildcard $(HERE)*.h) $(HERE)../common.h $(STAMP)
+	$(HOST_CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@ $(ACL_FLAGS)
 
 kernels.o: $(HERE)kernels.c $(HERE)shape.h $(STAMP)
 	$(NPUINJECT_CC) --arch $(ARCH) $< -o $@

@@ -52,6 +52,16 @@ static void search_first(const char *folder)
 	add_to_list("LD_LIBRARY_PATH", FRONT, folder);
 }
 
+/* For `pytest -p npuinject_pytest`. Last, so that it hides nothing. */
+static void offer_python_plugin(void)
+{
+	char *folder = installed_path(LIBDIR "/npuinject/python");
+
+	if (!strchr(folder, ':'))
+		add_to_list("PYTHONPATH", BACK, folder);
+	free(folder);
+}
+
 /* Last in the list, because an ASan library there must stay first. */
 void preload_shim(void)
 {
@@ -69,6 +79,7 @@ void preload_shim(void)
 	}
 	/* Or a program that links ASan as a shared library refuses any preload. */
 	add_to_list("ASAN_OPTIONS", FRONT, "verify_asan_link_order=0");
+	offer_python_plugin();
 	free(path);
 }
 

@@ -13,10 +13,7 @@
 typedef struct aclIntArray aclIntArray;
 typedef struct aclScalar aclScalar;
 
-#define ENTRY(type, name, parameters, effect) ACLNN_API type name parameters;
-#include "cann/tensor_points.def"
-#undef ENTRY
-
+/* What concerns tensors is in the table of entry points. */
 ACLNN_API aclScalar *aclCreateScalar(void *value, aclDataType type);
 ACLNN_API aclnnStatus aclDestroyScalar(const aclScalar *scalar);
 ACLNN_API aclIntArray *aclCreateIntArray(const int64_t *values, uint64_t count);
