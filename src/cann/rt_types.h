@@ -92,6 +92,7 @@ typedef union rtStreamAttrValue_t rtStreamAttrValue_t;
 typedef struct rtTaskCfgInfo_t rtTaskCfgInfo_t;
 typedef struct rtTaskDesc_t rtTaskDesc_t;
 typedef struct rtTaskUpdateCfg_t rtTaskUpdateCfg_t;
+typedef struct rtUuid_t rtUuid_t;
 
 typedef void (*rtCallback_t)(void *);
 typedef int32_t (*rtKernelLaunchFillFunc)(void *, uint32_t);

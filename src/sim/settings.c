@@ -141,5 +141,6 @@ bool settings_read(void)
 	       read_number("NPUSIM_MEMORY", 1, UINT64_C(1) << 39, &settings.memory_bytes) &&
 	       read_number("NPUSIM_LAUNCH_US", 0, 1000000000, &settings.launch_us) &&
 	       read_number("NPUSIM_NOISE", 0, 100, &settings.noise_percent) &&
+	       read_number("NPUSIM_CARD", 0, UINT32_MAX, &settings.card) &&
 	       read_number("NPUSIM_SEED", 0, UINT64_MAX, &settings.seed) && read_failures();
 }

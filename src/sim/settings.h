@@ -17,6 +17,7 @@ struct settings {
 	uint64_t launch_us;
 	uint64_t noise_percent;
 	uint64_t seed;
+	uint64_t card;
 	char *log;
 };
 

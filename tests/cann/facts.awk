@@ -156,8 +156,8 @@ FILENAME == ARGV[1] {
 	next
 }
 
-# Include guards have no value, and the table's macros have parameters.
-/^#define [A-Za-z_0-9]+ +[^ ]/ {
+# Include guards have no value, the table's macros have parameters, and an attribute is no constant.
+/^#define [A-Za-z_0-9]+ +[^ ]/ && !/__attribute__/ {
 	constant = $2
 	$1 = $2 = ""
 	print "constexpr auto " our_name(constant) " =" $0 ";"

@@ -402,8 +402,35 @@ START_TEST(the_other_launch_forms_reach_the_device)
 }
 END_TEST
 
+START_TEST(each_device_of_each_card_has_a_uuid_of_its_own)
+{
+	char uuid[17] = "................!";
+
+	setenv("NPUSIM_CARD", "258", true);
+	OK(aclrtDeviceGetUuid(3, (aclrtUuid *)uuid));
+	ck_assert_mem_eq(uuid, "npusim\0\0\0\0\1\2\0\0\0\3!", sizeof(uuid));
+	FAILS(aclrtDeviceGetUuid(4, (aclrtUuid *)uuid), INVALID_DEVICEID);
+	ACL_REFUSES(aclrtDeviceGetUuid(0, NULL));
+}
+END_TEST
+
+START_TEST(peer_access_is_from_the_current_device_to_another)
+{
+	ck_assert_int_eq(aclrtDeviceEnablePeerAccess(1, 0), ACL_ERROR_RT_CONTEXT_NULL);
+	aclrtGetLastError(ACL_RT_THREAD_LEVEL);
+	start();
+	OK(aclrtDeviceEnablePeerAccess(1, 0));
+	OK(aclrtDeviceDisablePeerAccess(1));
+	ACL_REFUSES(aclrtDeviceEnablePeerAccess(0, 0));
+	RESULT(aclrtDeviceEnablePeerAccess(1, 1), ACL_ERROR_FEATURE_UNSUPPORTED, 0);
+	FAILS(aclrtDeviceEnablePeerAccess(4, 0), INVALID_DEVICEID);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, each_device_of_each_card_has_a_uuid_of_its_own);
+	tcase_add_test(tests, peer_access_is_from_the_current_device_to_another);
 	tcase_add_loop_test(tests, each_series_has_its_features_and_no_others, 0,
 			    ARRAY_SIZE(chips));
 	tcase_add_loop_test(tests, each_series_has_its_limits, 0, ARRAY_SIZE(chips));

@@ -79,6 +79,19 @@ static int only_on_910(int32_t (*call)(int32_t), int32_t device)
 	return soc && strstr(soc, "Ascend910") ? call(device) : ACL_ERROR_API_NOT_SUPPORT;
 }
 
+static int set_peer_access(int32_t peer, bool enabled)
+{
+	int32_t device;
+
+	TRY(rtGetDevice(&device));
+	EXPECT(device != peer);
+	return enabled ? rtEnableP2P(device, peer, 0) : rtDisableP2P(device, peer);
+}
+
+MODEL(aclrtDeviceEnablePeerAccess, a1 ? ACL_ERROR_FEATURE_UNSUPPORTED : set_peer_access(a0, true))
+MODEL(aclrtDeviceDisablePeerAccess, set_peer_access(a0, false))
+FORWARD(aclrtDeviceGetUuid, a1, rtGetDeviceUuid(a0, (rtUuid_t *)a1))
+
 MODEL(aclrtSetDeviceWithoutTsdVXX, only_on_910(rtSetDeviceWithoutTsd, a0))
 MODEL(aclrtResetDeviceWithoutTsdVXX, only_on_910(rtDeviceResetWithoutTsd, a0))
 PASS(aclrtSetDevice, true, rtSetDevice)

@@ -1,6 +1,7 @@
 /* Questions about the chip and the thread, and settings of the process. */
 #include "sim/rt/info.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -48,6 +49,28 @@ rtError_t sim_rtGetSocVersion(char *name, uint32_t size)
 	memcpy(name, settings.chip.name, needed);
 	return 0;
 }
+
+rtError_t sim_rtGetDeviceUuid(int32_t id, rtUuid_t *uuid)
+{
+	const struct {
+		char maker[8];
+		uint32_t card, device;
+	} bytes = { "npusim", htobe32((uint32_t)settings.card), htobe32(id) };
+
+	TRY(check_device_id(id));
+	REQUIRE(uuid);
+	memcpy(uuid, &bytes, sizeof(bytes));
+	return 0;
+}
+
+/* Nothing follows from it: a kernel still cannot reach another device's memory. */
+rtError_t sim_rtDisableP2P(uint32_t id, uint32_t peer)
+{
+	TRY(check_device_id(id));
+	return check_device_id(peer);
+}
+
+MODEL(rtEnableP2P, sim_rtDisableP2P(a0, a1))
 
 rtError_t sim_rtsDeviceGetInfo(uint32_t id, rtDevAttr attribute, int64_t *value)
 {
