@@ -18,6 +18,20 @@ test_pipeline_gives_the_same_bytes_each_time() {
 	done
 }
 
+test_operators_gives_the_sums_on_each_series() {
+	local wanted
+	wanted=$(for shape in "1 4096" "8 2048" "64 1024" "100 77"; do
+		awk '{ for (i = 0; i < $1 * $2; i++) t += i % 101 * (i % 7 - 2) + 2 * (i % 3)
+			printf "operators: %d x %d is right; it adds up to %d\n", $1, $2, t }' <<<"$shape"
+	done)
+	for soc in Ascend910B1 Ascend310P3 Ascend950PR_9579; do
+		NPUSIM_SOC=$soc expect_status 0 "$BUILD/examples/operators/operators"
+		expect_equal "$(cat out err)" "$wanted"
+	done
+	NPUSIM_FAIL=aclrtLaunchKernelWithHostArgs:2 expect_status 1 "$BUILD/examples/operators/operators"
+	expect_match err "error 361001 from aclnnAdd"
+}
+
 test_a_wrong_kernel_is_noticed() {
 	while read -r name edit message; do
 		cp -r "$BUILD/examples/$name" .

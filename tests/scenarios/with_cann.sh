@@ -131,3 +131,22 @@ test_configure_refuses_a_folder_without_headers() {
 	expect_status 1 "$SOURCE/configure" --with-cann=empty
 	expect_match err "neither acl_rt.h nor rt.h is under 'empty'"
 }
+
+test_aclnn_is_proved_when_its_headers_are_there() {
+	write_mocks
+	mkdir cann/include/aclnn
+	cat >cann/include/aclnn/acl_meta.h <<-'END'
+		#include <cstdint>
+		typedef int32_t aclnnStatus;
+		typedef struct aclTensor aclTensor;
+		aclnnStatus aclSetRawTensorAddr(aclTensor *tensor, void *addr);
+		aclnnStatus aclGetRawTensorAddr(const aclTensor *tensor, void **addr);
+	END
+	expect_status 0 "$SOURCE/tests/cann/check" cann
+	expect_match out '^ok 3 - 2 functions, 2 types'
+	expect_match out 'operators/main.c compiles # SKIP'
+	sed -i 's/void \*/const &/' cann/include/aclnn/acl_meta.h
+	expect_status 1 "$SOURCE/tests/cann/check" cann
+	expect_match out 'aclSetRawTensorAddr: signature'
+	expect_match out 'aclGetRawTensorAddr: signature'
+}

@@ -6,12 +6,6 @@
 
 #include "fixture.h"
 
-#ifdef LOOK_UP
-#define CALL(name) ((__typeof__(name) *)look_up(#name))
-#else
-#define CALL(name) name
-#endif
-
 enum {
 	LAUNCHES = 3
 };
