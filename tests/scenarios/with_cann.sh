@@ -111,7 +111,7 @@ test_every_entry_point_of_ours_gets_a_verdict() {
 	expect_status 0 check "$SOURCE/src/cann/abi.h"
 	expect_match out '^ok 3 - 1 functions'
 	expect_equal "$(($(grep -c ' - function .* SKIP' out) + 1))" \
-		"$(grep -Ec '^(ENTRY|PROCEDURE)\(' "$SOURCE/src/cann/entry_points.def")"
+		"$(cat "$SOURCE"/src/cann/*_points.def | grep -Ec '^(ENTRY|PROCEDURE)\(')"
 }
 
 test_headers_that_prove_nothing_fail() {

@@ -8,7 +8,7 @@
 #include "../tiling.h"
 
 /* Two kernels named as CANN's prebuilt ones are. Both call run(), which is told the type. */
-#define KERNELS(stem, parameters, ...)                         \
+#define BOTH_TYPES(stem, parameters, ...)                      \
 	KERNEL(stem, KEY_FLOAT, parameters, true, __VA_ARGS__) \
 	KERNEL(stem, KEY_INT32, parameters, false, __VA_ARGS__)
 #define KERNEL(...) KERNEL_WITH_KEY(__VA_ARGS__)

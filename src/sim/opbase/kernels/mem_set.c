@@ -11,5 +11,5 @@ NPU_INLINE void run(bool real, uint32_t *out, struct tiling tiling)
 		write_tile(out + at, zeros, tile_length(at, tiling.inner));
 }
 
-KERNELS(MemSet_3d22a4b76d562a9e30a212c6f1e2e24f, (uint32_t * out, LAST_PARAMETERS), out,
-	read_tiling(tiling))
+BOTH_TYPES(MemSet_3d22a4b76d562a9e30a212c6f1e2e24f, (uint32_t * out, LAST_PARAMETERS), out,
+	   read_tiling(tiling))

@@ -22,7 +22,7 @@ NPU_INLINE void run(bool real, const uint32_t *x, const uint32_t *y, uint32_t *o
 }
 
 #define PAIRWISE_KERNELS(stem)                                                                   \
-	KERNELS(stem, (const uint32_t *x, const uint32_t *y, uint32_t *out, LAST_PARAMETERS), x, \
-		y, out, read_tiling(tiling))
+	BOTH_TYPES(stem, (const uint32_t *x, const uint32_t *y, uint32_t *out, LAST_PARAMETERS), \
+		   x, y, out, read_tiling(tiling))
 
 #endif

@@ -20,5 +20,5 @@ NPU_INLINE void run(bool real, const uint32_t *x, uint32_t *out, struct tiling t
 	npu_flush();
 }
 
-KERNELS(ReduceSum_5e47e6e2afb2e1368df09735cc13205a,
-	(const uint32_t *x, uint32_t *out, LAST_PARAMETERS), x, out, read_tiling(tiling))
+BOTH_TYPES(ReduceSum_5e47e6e2afb2e1368df09735cc13205a,
+	   (const uint32_t *x, uint32_t *out, LAST_PARAMETERS), x, out, read_tiling(tiling))
