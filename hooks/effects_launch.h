@@ -3,6 +3,7 @@
 #define NPUINJECT_HOOKS_EFFECTS_LAUNCH_H
 
 #include "core/memory.h"
+#include "core/session.h"
 #include "effects_binary.h"
 
 /* What reports call work that has no name of its own. */
@@ -18,24 +19,28 @@
 
 #define ARGS (&operation->launch.arguments)
 
-#define device_args() set_args(ARGS, ARGUMENTS_UNSEEN, NULL, 0)
+#define device_args(block, bytes) set_args(ARGS, ARGUMENTS_UNSEEN, block, bytes)
 #define handle_args(handle) set_args(ARGS, ARGUMENTS_BUILT, handle, 0)
 #define array_args(values) set_args(ARGS, ARGUMENTS_ARRAY, values, 0)
 #define host_args(block, bytes, placeholders, count) \
 	patched(set_args(ARGS, ARGUMENTS_BLOCK, block, bytes), 0, placeholders, count)
 
 /* On most model-bound streams rtKernelLaunch takes its block to be in device memory. */
-#define either_args(block, bytes)                                              \
-	(range_holds(device_address_range(), (uintptr_t)block) ? device_args() \
-							       : host_args(block, bytes, NULL, 0))
+#define either_args(block, bytes) \
+	(memory_is_on_device(block) ? device_args(block, bytes) : host_args(block, bytes, NULL, 0))
+
+/* Checking a pointer is slow, so it is done only for a mode that needs the arguments beforehand. */
+#define CAN_READ(ok, it) \
+	(ok || (session.mode->reads_arguments && peek_bytes(NULL, it, sizeof(*(it)))))
 
 /* The three structures that describe a block name these fields alike. */
 #define described_args(ok, it, more_pairs, more_count)                                   \
-	(ok && !(it)->isNoNeedH2DCopy                                                    \
-		 ? patched(host_args((it)->args, (it)->argsSize, (it)->hostInputInfoPtr, \
+	(!CAN_READ(ok, it) ? device_args(NULL, 0)                                        \
+	 : (it)->isNoNeedH2DCopy                                                         \
+		 ? device_args((it)->args, (it)->argsSize)                               \
+		 : patched(host_args((it)->args, (it)->argsSize, (it)->hostInputInfoPtr, \
 				     (it)->hostInputInfoNum),                            \
-			   1, more_pairs, more_count)                                    \
-		 : device_args())
+			   1, more_pairs, more_count))
 #define rt_args(ok, it) described_args(ok, it, &(it)->tilingAddrOffset, !!(it)->hasTiling)
 #define aicpu_args(ok, it) \
 	described_args(ok, it, (it)->kernelOffsetInfoPtr, (it)->kernelOffsetInfoNum)
@@ -89,7 +94,7 @@ ALWAYS_INLINE struct operation *launch_of(struct operation *operation, struct ke
 #define launches(kernel, blocks, stream, arguments) \
 	(arguments, on(stream, launch_of(operation, kernel, blocks, false)))
 #define launches_task(name, stream) \
-	(device_args(), on(stream, launch_of(operation, called(name), 0, true)))
+	(device_args(NULL, 0), on(stream, launch_of(operation, called(name), 0, true)))
 
 #define CONFIGURED (&this_thread->configured)
 #define launches_configured(kernel) \

@@ -11,6 +11,11 @@
 #define allocates(at, bytes_, place_) \
 	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .place = place_)
 #define frees(at, place_) MEMORY(FREE, .address = at, .place = place_)
+#define maps_host(at, bytes_, same_as)                                      \
+	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .source = same_as, \
+	       .place = PLACE_MAPPING, .on_host = true)
+#define imports(at) MEMORY(ALLOCATE, .address = at, .place = PLACE_MAPPING, .imported = true)
+#define shares_memory() OPERATION(SHARE)
 #define fills(at, bytes_) MEMORY(FILL, .address = at, .bytes = bytes_)
 #define copies(to, from, bytes_, direction_) \
 	MEMORY(COPY, .address = to, .source = from, .bytes = bytes_, .direction = direction_)

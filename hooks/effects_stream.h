@@ -28,9 +28,9 @@
 #define captures(stream, yes) on(stream, OPERATION_WITH(CAPTURE, begins, yes))
 #define updates_tasks(stream, yes) on(stream, OPERATION_WITH(TASK_UPDATE, begins, yes))
 
-#define switches_context() OPERATION(SWITCH_CONTEXT)
+#define switches_context(how) OPERATION_WITH(SWITCH_CONTEXT, switched, how)
 #define destroys_context(handle) OPERATION_WITH(DESTROY_CONTEXT, context, handle)
-#define resets(number) OPERATION_WITH(RESET, device, number)
+#define resets(number, force) OPERATION_WITH(RESET, reset, ((struct reset){ number, force }))
 #define finalizes() OPERATION(FINALIZE)
 
 #define asks_last_task(task, stream) \

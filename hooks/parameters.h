@@ -4,7 +4,20 @@
 #define NPUINJECT_HOOKS_PARAMETERS_H
 
 #define PARAMETERS(...) (JOIN(NAME_, COUNT(__VA_ARGS__))(__VA_ARGS__))
-#define ARGUMENTS(...) (JOIN(PASS_, COUNT(__VA_ARGS__)))
+#define ARGUMENTS(...) (JOIN(PASS_, COUNT(__VA_ARGS__))(AS_IS))
+
+/* An array of pointers to copies of the arguments, and the arguments that one called `saved` holds.
+ */
+#define COPIES(...) ((const void *const[]){ NULL, JOIN(PASS_, COUNT(__VA_ARGS__))(COPY) } + 1)
+#define SAVED(...) (JOIN(LOAD_, COUNT(__VA_ARGS__))(__VA_ARGS__))
+
+#define AS_IS(name) name
+#define COPY(name)           \
+	(__typeof__(name)[]) \
+	{                    \
+		name         \
+	}
+#define LOAD(type, at) *(__typeof__(type) *)saved[at]
 
 #define JOIN(left, right) JOIN_EXPANDED(left, right)
 #define JOIN_EXPANDED(left, right) left##right
@@ -31,16 +44,30 @@
 #define NAME_10(t0, t1, t2, t3, t4, t5, t6, t7, t8, t9) \
 	NAME_9(t0, t1, t2, t3, t4, t5, t6, t7, t8), t9 a9
 
-#define PASS_0
-#define PASS_1 a0
-#define PASS_2 PASS_1, a1
-#define PASS_3 PASS_2, a2
-#define PASS_4 PASS_3, a3
-#define PASS_5 PASS_4, a4
-#define PASS_6 PASS_5, a5
-#define PASS_7 PASS_6, a6
-#define PASS_8 PASS_7, a7
-#define PASS_9 PASS_8, a8
-#define PASS_10 PASS_9, a9
+#define PASS_0(as)
+#define PASS_1(as) as(a0)
+#define PASS_2(as) PASS_1(as), as(a1)
+#define PASS_3(as) PASS_2(as), as(a2)
+#define PASS_4(as) PASS_3(as), as(a3)
+#define PASS_5(as) PASS_4(as), as(a4)
+#define PASS_6(as) PASS_5(as), as(a5)
+#define PASS_7(as) PASS_6(as), as(a6)
+#define PASS_8(as) PASS_7(as), as(a7)
+#define PASS_9(as) PASS_8(as), as(a8)
+#define PASS_10(as) PASS_9(as), as(a9)
+
+#define LOAD_0(none)
+#define LOAD_1(t0) LOAD(t0, 0)
+#define LOAD_2(t0, t1) LOAD_1(t0), LOAD(t1, 1)
+#define LOAD_3(t0, t1, t2) LOAD_2(t0, t1), LOAD(t2, 2)
+#define LOAD_4(t0, t1, t2, t3) LOAD_3(t0, t1, t2), LOAD(t3, 3)
+#define LOAD_5(t0, t1, t2, t3, t4) LOAD_4(t0, t1, t2, t3), LOAD(t4, 4)
+#define LOAD_6(t0, t1, t2, t3, t4, t5) LOAD_5(t0, t1, t2, t3, t4), LOAD(t5, 5)
+#define LOAD_7(t0, t1, t2, t3, t4, t5, t6) LOAD_6(t0, t1, t2, t3, t4, t5), LOAD(t6, 6)
+#define LOAD_8(t0, t1, t2, t3, t4, t5, t6, t7) LOAD_7(t0, t1, t2, t3, t4, t5, t6), LOAD(t7, 7)
+#define LOAD_9(t0, t1, t2, t3, t4, t5, t6, t7, t8) \
+	LOAD_8(t0, t1, t2, t3, t4, t5, t6, t7), LOAD(t8, 8)
+#define LOAD_10(t0, t1, t2, t3, t4, t5, t6, t7, t8, t9) \
+	LOAD_9(t0, t1, t2, t3, t4, t5, t6, t7, t8), LOAD(t9, 9)
 
 #endif

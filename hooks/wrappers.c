@@ -29,8 +29,13 @@ static void restore_guard(struct thread *thread)
 	call_guard(thread, true);
 }
 
-ALWAYS_INLINE void before(struct call *call, const struct operation *operation)
+ALWAYS_INLINE void before(struct call *call, struct operation *operation,
+			  int (*issue)(const void *const *), const void *const *saved)
 {
+	if (operation->kind == OP_LAUNCH) {
+		operation->launch.issue = issue;
+		operation->launch.saved = saved;
+	}
 	if (operation->kind != OP_PLAIN)
 		call_before(call, operation);
 }
@@ -48,6 +53,13 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 
 /* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */
 #define ENTRY(type, name, types, effect)                                                        \
+	static int issue_##name(__attribute__((unused)) const void *const *saved)               \
+	{                                                                                       \
+		type value = REAL(name) SAVED types;                                            \
+                                                                                                \
+		return STATUS_OF(value);                                                        \
+	}                                                                                       \
+                                                                                                \
 	type name PARAMETERS types                                                              \
 	{                                                                                       \
 		__typeof__(name) *real = REAL(name);                                            \
@@ -61,8 +73,9 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);              \
 		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread))) \
 			return real ARGUMENTS types;                                            \
-		if (unlikely(session.watching))                                                 \
-			before(&call, effect);                                                  \
+		/* Not an if, whose block would end the life of the copies. */                  \
+		unlikely(session.watching) ? before(&call, effect, issue_##name, COPIES types)  \
+					   : (void)0;                                           \
 		call.start = clock_ticks();                                                     \
 		value = real ARGUMENTS types;                                                   \
 		call.end = clock_ticks();                                                       \

@@ -22,21 +22,44 @@ static void write_without_sigpipe(const char *line, size_t length)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+/* Appends to the text in `line`. Returns the whole length, which leaves room for one more byte. */
+static size_t PRINTF_LIKE(3, 0)
+	append_printable(char *line, size_t size, const char *format, va_list values)
+{
+	size_t length = strlen(line);
+
+	vsnprintf(line + length, size - length, format, values);
+	for (; line[length]; length++)
+		if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
+			line[length] = '?';
+	return length;
+}
+
 void log_message(const char *format, ...)
 {
 	int saved_errno = errno;
 	char line[4096] = "npuinject: ";
-	size_t length = strlen(line);
 	va_list values;
+	size_t length;
 
 	va_start(values, format);
-	vsnprintf(line + length, sizeof(line) - length, format, values);
+	length = append_printable(line, sizeof(line), format, values);
 	va_end(values);
-
-	for (; line[length]; length++)
-		if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
-			line[length] = '?';
 	line[length++] = '\n';
 	write_without_sigpipe(line, length);
 	errno = saved_errno;
+}
+
+void log_progress(const char *format, ...)
+{
+	char line[84] = "\r\033[K";
+	va_list values;
+	size_t length;
+
+	if (!isatty(STDERR_FILENO))
+		return;
+	va_start(values, format);
+	length = append_printable(line, sizeof(line), format, values);
+	va_end(values);
+	write_without_sigpipe(line, length);
 }

@@ -9,6 +9,9 @@
 /* Keeps errno, uses no stdio stream, and replaces control characters. */
 void log_message(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Rewrites one line, if standard error is a terminal. An empty text removes it. */
+void log_progress(const char *format, ...) PRINTF_LIKE(1, 2);
+
 #define log_once(...)                                       \
 	do {                                                \
 		static atomic_flag said = ATOMIC_FLAG_INIT; \

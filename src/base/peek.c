@@ -20,6 +20,7 @@ enum {
 static bool copy_pages(char *to, const char *from, size_t bytes, bool stop_at_nul)
 {
 	int saved_errno = errno, ends[2];
+	char discarded[SMALLEST_PAGE];
 	bool readable = true, ended = false;
 
 	if (!from || pipe2(ends, O_CLOEXEC | O_NONBLOCK)) {
@@ -29,7 +30,7 @@ static bool copy_pages(char *to, const char *from, size_t bytes, bool stop_at_nu
 	for (size_t at = 0, step; readable && !ended && at < bytes; at += step) {
 		step = MIN_OF(bytes - at, SMALLEST_PAGE - ((uintptr_t)from + at) % SMALLEST_PAGE);
 		readable = syscall(SYS_write, ends[1], from + at, step) == (long)step &&
-			   read(ends[0], to + at, step) == (ssize_t)step;
+			   read(ends[0], to ? to + at : discarded, step) == (ssize_t)step;
 		ended = readable && stop_at_nul && memchr(to + at, '\0', step);
 	}
 	close(ends[0]);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* With no destination, it only says whether the bytes can be read. */
 bool peek_bytes(void *to, const void *from, size_t bytes);
 
 /* A string that does not fit is cut short. */

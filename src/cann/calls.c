@@ -65,6 +65,12 @@ int cann_create_stream(aclrtStream *stream)
 	return EITHER(aclrtCreateStream, (stream), rtStreamCreate, (stream, 0));
 }
 
+int cann_synchronize(aclrtStream stream, int32_t timeout_ms)
+{
+	return TWINS(aclrtSynchronizeStreamWithTimeout, rtStreamSynchronizeWithTimeout, stream,
+		     timeout_ms);
+}
+
 int cann_destroy_stream(aclrtStream stream)
 {
 	return TWINS(aclrtDestroyStream, rtStreamDestroy, stream);
@@ -154,13 +160,13 @@ int cann_free(void *memory)
 	return TWINS(aclrtFree, rtFree, memory);
 }
 
-int cann_copy_to_device(void *to, const void *from, size_t bytes)
+int cann_copy(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind)
 {
-	return EITHER(aclrtMemcpy, (to, bytes, from, bytes, ACL_MEMCPY_HOST_TO_DEVICE), rtMemcpy,
-		      (to, bytes, from, bytes, RT_MEMCPY_HOST_TO_DEVICE));
+	return EITHER(aclrtMemcpy, (to, bytes, from, bytes, kind), rtMemcpy,
+		      (to, bytes, from, bytes, (rtMemcpyKind_t)kind));
 }
 
-int cann_copy_on_device(void *to, const void *from, size_t bytes, aclrtStream stream)
+int cann_queue_copy(void *to, const void *from, size_t bytes, aclrtStream stream)
 {
 	return EITHER(aclrtMemcpyAsync,
 		      (to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream), rtMemcpyAsync,

@@ -19,6 +19,7 @@ int cann_last_error(bool take);
 int cann_default_stream(aclrtStream *stream);
 int cann_stream_id(aclrtStream stream, int32_t *id);
 int cann_create_stream(aclrtStream *stream);
+int cann_synchronize(aclrtStream stream, int32_t timeout_ms);
 int cann_destroy_stream(aclrtStream stream);
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);
@@ -39,7 +40,8 @@ int cann_wait_notify(aclrtNotify notify, aclrtStream stream, uint32_t seconds);
 
 int cann_allocate(void **memory, size_t bytes);
 int cann_free(void *memory);
-int cann_copy_to_device(void *to, const void *from, size_t bytes);
-int cann_copy_on_device(void *to, const void *from, size_t bytes, aclrtStream stream);
+/* The first four kinds are the same in both layers. */
+int cann_copy(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind);
+int cann_queue_copy(void *to, const void *from, size_t bytes, aclrtStream stream);
 
 #endif

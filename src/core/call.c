@@ -15,8 +15,11 @@ static void touched_memory(struct call *call, const struct operation *operation)
 {
 	struct memory_operation memory = operation->memory;
 
-	if (!call->result)
-		memory_observe(&memory, call->start);
+	if (!call->result) {
+		bool placed = memory.action == TRACE_ALLOCATE && context_learn(call->thread);
+
+		memory_observe(&memory, placed ? call->thread->context->device : 0, call->start);
+	}
 	record_memory_call(call, &memory);
 }
 

@@ -51,12 +51,43 @@ void call_after_launch(struct call *call, const struct operation *operation)
 	atomic_store_explicit(&thread->launches,
 			      atomic_load_explicit(&thread->launches, memory_order_relaxed) + 1,
 			      memory_order_relaxed);
-	if (unlikely(launch->arguments.at == &thread->configured))
-		builder_reset(&thread->configured);
 	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
 		trace_mark_exit(TRACE_EXITED_MID_LAUNCH);
 
 	if (unlikely(session.watching) && session.mode->on[OP_LAUNCH].after)
 		session.mode->on[OP_LAUNCH].after(call, operation);
+	if (unlikely(launch->arguments.at == &thread->configured))
+		builder_reset(&thread->configured);
 	call_leave(call);
+}
+
+void record_replay(struct call *call, const struct trace_bench *row)
+{
+	struct trace_timed_launch *record;
+	struct draft draft;
+
+	call->slot = (struct trace_slot){ 0 };
+	if (!draft_begin(&draft, call, sizeof(*record))) {
+		trace_count_loss(false);
+		return;
+	}
+	record = (struct trace_timed_launch *)draft.record;
+	record->launch.kernel = row->kernel;
+	record->launch.stream = stream_id(call);
+	record->launch.blocks = row->blocks;
+	record->launch.signature = row->signature;
+	call->slot = trace_slot_open(&call->thread->cursor, &record->sample);
+	draft_publish(&draft, call, TRACE_REPLAY);
+}
+
+void record_bench(struct thread *thread, const struct trace_bench *row)
+{
+	struct trace_bench *record = trace_reserve(&thread->cursor, sizeof(*record));
+
+	if (!record) {
+		trace_count_loss(false);
+		return;
+	}
+	*record = *row;
+	trace_publish(&record->head, TRACE_HEAD(TRACE_BENCH, sizeof(*record), 0));
 }

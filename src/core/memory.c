@@ -9,13 +9,9 @@
 _Atomic uint64_t lowest_device_address = NO_ADDRESS;
 _Atomic uint64_t highest_device_address;
 
-struct allocation {
-	uintptr_t start;
-	uintptr_t end;
-	uint64_t noted_at;
-};
-
 static void *allocations; /* a tsearch tree, in which ranges that overlap are equal */
+
+static size_t allocation_count;
 
 static int compare(const void *left, const void *right)
 {
@@ -27,7 +23,7 @@ static int compare(const void *left, const void *right)
 static struct allocation *find(uintptr_t start, uintptr_t end)
 {
 	struct allocation **node =
-		tfind(&(struct allocation){ start, end, 0 }, &allocations, compare);
+		tfind(&(struct allocation){ .start = start, .end = end }, &allocations, compare);
 
 	return node ? *node : NULL;
 }
@@ -36,6 +32,7 @@ static void forget(struct allocation *allocation)
 {
 	tensors_displace(allocation->start, allocation->end);
 	tdelete(allocation, &allocations, compare);
+	allocation_count--;
 	free(allocation);
 }
 
@@ -48,32 +45,86 @@ static void widen_range(uintptr_t start, uintptr_t end)
 		lowest_device_address = start;
 }
 
-static void add(uintptr_t start, uintptr_t end)
+static void add(struct allocation wanted)
 {
 	struct allocation *allocation;
 
-	widen_range(start, end);
-	/* Whatever was there has gone, by a reset or by a free that has yet to be noted. */
-	while ((allocation = find(start, end)))
+	if (wanted.device != HOST_MEMORY)
+		widen_range(wanted.start, wanted.end);
+	/* Whatever was there has gone, by a free that has yet to be noted. */
+	while ((allocation = find(wanted.start, wanted.end)))
 		forget(allocation);
 	allocation = malloc(sizeof(*allocation));
 	if (!allocation)
 		return;
-	*allocation = (struct allocation){ start, end, clock_ticks() };
-	if (!tsearch(allocation, &allocations, compare))
+	*allocation = wanted;
+	if (tsearch(allocation, &allocations, compare))
+		allocation_count++;
+	else
 		free(allocation);
+}
+
+bool memory_find(uintptr_t address, struct allocation *found)
+{
+	const struct allocation *allocation;
+
+	registries_lock();
+	allocation = address + 1 ? find(address, address + 1) : NULL;
+	if (allocation)
+		*found = *allocation;
+	registries_unlock();
+	return allocation;
 }
 
 bool memory_is_on_device(const void *address)
 {
-	bool found;
+	struct allocation found;
 
-	if (!range_holds(device_address_range(), (uintptr_t)address))
-		return false;
+	return range_holds(device_address_range(), (uintptr_t)address) &&
+	       memory_find((uintptr_t)address, &found) && found.device != HOST_MEMORY;
+}
+
+/* twalk passes nothing of ours to its visitor. */
+static struct allocation *listed;
+
+static void list_one(const void *node, VISIT order, int depth)
+{
+	(void)depth;
+	if (order == postorder || order == leaf)
+		*listed++ = **(struct allocation *const *)node;
+}
+
+struct allocation *memory_list(int32_t device, size_t *count)
+{
+	struct allocation *list;
+	size_t all;
+
 	registries_lock();
-	found = find((uintptr_t)address, (uintptr_t)address + 1);
+	all = allocation_count;
+	listed = list = calloc(all + 1, sizeof(*list));
+	if (list)
+		twalk(allocations, list_one);
 	registries_unlock();
-	return found;
+
+	*count = 0;
+	for (size_t at = 0; list && at < all; at++)
+		if (list[at].device == device)
+			list[(*count)++] = list[at];
+	return list;
+}
+
+void memory_forget_device(int32_t device)
+{
+	size_t count;
+	struct allocation *list = memory_list(device, &count), *allocation;
+
+	registries_lock();
+	for (size_t at = 0; at < count; at++)
+		if ((allocation = find(list[at].start, list[at].end)) &&
+		    allocation->device == device)
+			forget(allocation);
+	registries_unlock();
+	free(list);
 }
 
 /* A side without an address is a device symbol. */
@@ -86,7 +137,26 @@ static enum trace_direction direction_between(const void *to, const void *from)
 	return to_device ? HOST_TO_DEVICE : HOST_TO_HOST;
 }
 
-void memory_observe(struct memory_operation *memory, uint64_t started)
+static void note_allocation(const struct memory_operation *memory, int32_t device)
+{
+	uintptr_t start = (uintptr_t)memory->address, source = (uintptr_t)memory->source;
+	const struct allocation *same = source ? find(source, source + 1) : NULL;
+	uint64_t bytes = same ? same->end - source : memory->bytes;
+	bool on_host = memory->on_host || memory->place == PLACE_HOST;
+
+	/* Mapping pinned memory tells us nothing new. */
+	if (memory->on_host && (same = find(start, start + 1)) && same->device == HOST_MEMORY)
+		return;
+	add((struct allocation){
+		.start = start,
+		.end = start + (bytes ? bytes : 1),
+		.noted_at = clock_ticks(),
+		.device = on_host ? HOST_MEMORY : device,
+		.mapping = memory->place == PLACE_MAPPING,
+	});
+}
+
+void memory_observe(struct memory_operation *memory, int32_t device, uint64_t started)
 {
 	uintptr_t start = (uintptr_t)memory->address;
 	struct allocation *allocation;
@@ -94,13 +164,14 @@ void memory_observe(struct memory_operation *memory, uint64_t started)
 	if (memory->action == TRACE_COPY && !memory->direction && (start || memory->source))
 		memory->direction = direction_between(memory->address, memory->source);
 	if (memory->action == TRACE_COPY || memory->action == TRACE_FILL || !start ||
-	    (memory->place != PLACE_DEVICE && memory->place != PLACE_MAPPING))
+	    memory->place == PLACE_ADDRESSES || memory->place == PLACE_PHYSICAL)
 		return;
 
 	registries_lock();
 	if (memory->action == TRACE_ALLOCATE)
-		add(start, start + (memory->bytes ? memory->bytes : 1));
-	else if ((allocation = find(start, start + 1)) && allocation->noted_at < started)
+		note_allocation(memory, device);
+	else if ((allocation = find(start, start + 1)) && allocation->noted_at < started &&
+		 allocation->mapping == (memory->place == PLACE_MAPPING))
 		forget(allocation);
 	registries_unlock();
 }

@@ -31,10 +31,31 @@ static inline bool range_holds(struct address_range range, uint64_t word)
 	return word - range.lowest <= range.width;
 }
 
-/* Exact where the range is not, but takes the lock. */
+struct allocation {
+	uintptr_t start;
+	uintptr_t end;
+	uint64_t noted_at;
+	int32_t device; /* HOST_MEMORY for the runtime's pinned or mapped host memory */
+	bool mapping;	/* a buffer may run on into the next one */
+};
+
+enum {
+	HOST_MEMORY = -1
+};
+
+/* These are exact where the range is not, but take the lock. */
+bool memory_find(uintptr_t address, struct allocation *found);
 bool memory_is_on_device(const void *address);
 
-/* Notes an accepted call that began at `started`, and fills in the direction of a copy. */
-void memory_observe(struct memory_operation *memory, uint64_t started);
+/* A copy of the device's allocations in order of address, to be freed; NULL if there is no memory.
+ */
+struct allocation *memory_list(int32_t device, size_t *count);
+
+/* Notes an accepted call on the device that began at `started`. Fills in the direction of a copy.
+ */
+void memory_observe(struct memory_operation *memory, int32_t device, uint64_t started);
+
+/* The device has been closed, and its memory has gone with it. */
+void memory_forget_device(int32_t device);
 
 #endif

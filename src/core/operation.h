@@ -28,7 +28,7 @@ struct patch_list {
 };
 
 enum argument_form {
-	ARGUMENTS_UNSEEN, /* in device memory, which the host must not read */
+	ARGUMENTS_UNSEEN, /* `at` is in device memory, which the host must not read, or is NULL */
 	ARGUMENTS_BLOCK,
 	ARGUMENTS_BUILT, /* `at` is the handle of a builder */
 	ARGUMENTS_ARRAY, /* `at` holds a pointer to each parameter */
@@ -47,12 +47,17 @@ struct launch {
 	uint32_t blocks;
 	bool raw; /* a descriptor whose work we cannot see into */
 	struct arguments arguments;
+	/* Makes the same call again. Only in a mode's hooks. */
+	int (*issue)(const void *const *saved);
+	const void *const *saved;
 };
 
 struct memory_operation {
 	enum trace_memory_action action;
 	enum trace_place place;
 	enum trace_direction direction; /* unknown: the addresses decide */
+	bool on_host;  /* a mapping of host memory; with no size, of all that `source` lies in */
+	bool imported; /* from another process */
 	const void *address;
 	const void *source;
 	uint64_t bytes;
@@ -114,6 +119,7 @@ enum operation_kind {
 	OP_PLAIN,
 	OP_LAUNCH,
 	OP_MEMORY,
+	OP_SHARE, /* lets another process or device at our memory */
 	OP_WORK,
 	OP_ORDER,
 	OP_RECORD_EVENT,
@@ -168,7 +174,15 @@ struct operation {
 		bool forced;	      /* OP_DESTROY_STREAM: without waiting for its tasks */
 		bool begins;	      /* OP_BIND_STREAM, OP_CAPTURE, OP_TASK_UPDATE */
 		aclrtContext context; /* OP_DESTROY_CONTEXT */
-		int32_t device;	      /* OP_RESET */
+		enum {
+			BY_HANDLE,
+			BY_SETTING_DEVICE,
+			BY_CREATING
+		} switched;
+		struct reset {
+			int32_t device;
+			bool forced;
+		} reset;
 		struct task_answer {
 			uint32_t *task;
 			uint32_t *stream;

@@ -198,6 +198,8 @@ void samples_return(struct stream *stream, const struct trace_sample *result_if_
 		if (!sample->result.outcome)
 			sample->result = *result;
 		sample->result.flags = flags;
+		if (sample->time_out && sample->result.outcome == OUTCOME_MEASURED)
+			*sample->time_out = result->device_us;
 		dequeue(queue);
 		/* After an error the device may still reach the sample's events and its gate. */
 		if (result->outcome == OUTCOME_MEASURED) {

@@ -18,6 +18,7 @@ struct sample {
 	aclrtNotify gate; /* NULL: the stream is not held */
 	struct trace_slot slot;
 	struct trace_sample result; /* has an outcome beforehand when the time is no good */
+	float *time_out;	    /* also gets a good time, if it is not NULL */
 	const char *kernel_name;
 	uint64_t position;
 	unsigned tasks; /* ours, in the stream's queue */
@@ -36,6 +37,10 @@ struct stream_samples {
 	/* Held by a launch from its hold to its release. What follows is not under samples_lock. */
 	pthread_mutex_t sequence_lock;
 	bool stalled;
+	/* For a replay's drain. */
+	atomic_bool has_work;
+	atomic_bool will_not_drain;
+	atomic_int owed_error;
 	/* The program's other submissions, which take no lock as some of them block. */
 	atomic_uint submissions_begun;
 	atomic_uint submissions_ended;

@@ -14,7 +14,8 @@ typedef void mode_hook(struct call *call, const struct operation *operation);
 
 /* A mode is told of operations before the runtime sees them, and after they are recorded. */
 struct mode {
-	bool takes_samples; /* each launch's record gets a slot, which the mode must complete */
+	bool takes_samples;   /* each launch's record gets a slot, which the mode must complete */
+	bool reads_arguments; /* before the launch */
 	struct {
 		mode_hook *before;
 		mode_hook *after;

@@ -1,9 +1,8 @@
 #include "core/signature.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "cann/calls.h"
+#include "core/arguments.h"
 #include "core/session.h"
 #include "trace/writer.h"
 
@@ -13,71 +12,7 @@ enum {
 	MOST_DESCRIBED = 1 << 16,
 };
 
-struct parameters {
-	size_t count;
-	struct {
-		size_t offset;
-		size_t size;
-	} each[];
-};
-
 static struct map described; /* by kernel and signature */
-
-/* The runtime has just packed these arguments, so it has the layout and will not refuse. */
-static const struct parameters *parameters_of(struct kernel *kernel, const void *function)
-{
-	struct parameters *parameters = kernel->parameters, *none = NULL;
-	size_t count;
-
-	if (parameters || session.runtime_inherited || cann_parameter_count(function, &count))
-		return parameters;
-	parameters = malloc(sizeof(*parameters) + count * sizeof(parameters->each[0]));
-	if (!parameters)
-		return NULL;
-	parameters->count = 0;
-	for (size_t at = 0; at < count; at++)
-		if (!cann_parameter(function, at, &parameters->each[at].offset,
-				    &parameters->each[at].size) &&
-		    parameters->count == at)
-			parameters->count++;
-	if (!atomic_compare_exchange_strong(&kernel->parameters, &none, parameters))
-		free(parameters);
-	return kernel->parameters;
-}
-
-static size_t pack_array(const struct parameters *parameters, void *const *values, uint8_t *bytes)
-{
-	size_t size = 0;
-
-	for (size_t at = 0; parameters && at < parameters->count; at++) {
-		size_t offset = parameters->each[at].offset,
-		       end = offset + parameters->each[at].size;
-
-		if (end > SEEN_ARGUMENT_BYTES)
-			break;
-		if (offset > size)
-			memset(bytes + size, 0, offset - size);
-		memcpy(bytes + offset, values[at], end - offset);
-		size = MAX_OF(size, end);
-	}
-	return size;
-}
-
-static size_t gather(struct kernel *kernel, const struct launch *launch, uint8_t *bytes)
-{
-	const struct arguments *arguments = &launch->arguments;
-
-	if (arguments->form == ARGUMENTS_BLOCK) {
-		memcpy(bytes, arguments->at, MIN_OF(arguments->bytes, (size_t)SEEN_ARGUMENT_BYTES));
-		return arguments->bytes;
-	}
-	if (arguments->form == ARGUMENTS_BUILT)
-		return builder_read(arguments->at, bytes);
-	if (arguments->form == ARGUMENTS_ARRAY)
-		return pack_array(parameters_of(kernel, launch->kernel.handle), arguments->at,
-				  bytes);
-	return 0;
-}
 
 /* These slots point into the runtime's own pool, which is not among the addresses that we saw. */
 static void mask_patches(uint64_t *words, size_t size, const struct patch_list *patches)
@@ -150,7 +85,7 @@ static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words,
 uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch)
 {
 	uint64_t words[SEEN_WORDS + 1];
-	size_t size = gather(kernel, launch, (uint8_t *)words),
+	size_t size = arguments_read(kernel, launch, (uint8_t *)words),
 	       seen = MIN_OF(size, (size_t)SEEN_ARGUMENT_BYTES);
 	struct shapes shapes;
 	uint32_t signature;

@@ -5,6 +5,7 @@
 
 #include "cann/calls.h"
 #include "cann/version.h"
+#include "core/memory.h"
 
 struct map streams_by_handle;
 
@@ -222,20 +223,72 @@ void stream_observe(struct call *call, const struct operation *operation)
 	}
 }
 
+static void end_context(struct context *context)
+{
+	context->created = false;
+	context->references = 0;
+	for (struct stream *stream = streams; stream; stream = stream->next)
+		if (stream->context == context) {
+			set_capturing(stream, false);
+			stream->alive = false;
+		}
+}
+
+static bool device_is_open(struct thread *thread, int32_t device)
+{
+	bool open = context_learn(thread) && thread->context->device == device;
+
+	for (const struct context *context = contexts; context; context = context->next)
+		open |= context->device == device && (context->references > 0 || context->created);
+	return open;
+}
+
+/* Set-device calls inside other calls are not counted, so the caller's own context has a say too.
+ */
+static void note_reset(struct thread *thread, struct context *context, const struct reset *reset)
+{
+	context->generation++;
+	if (context->created || (--context->references > 0 && !reset->forced))
+		return;
+	context->references = 0;
+	if (context_learn(thread) != context)
+		end_context(context);
+}
+
 void context_observe(struct call *call, const struct operation *operation)
 {
+	struct context *context;
+
 	if (call->result)
 		return;
 	if (operation->kind == OP_SWITCH_CONTEXT) {
-		ask_for_context(call->thread);
+		context = ask_for_context(call->thread);
+		if (context && operation->switched == BY_SETTING_DEVICE)
+			context->references++;
+		if (context && operation->switched == BY_CREATING)
+			context->created = true;
 		return;
 	}
+
 	/* Resetting one device can unbind the caller from another. */
 	call->thread->context = NULL;
-	/* A reset may only have dropped a reference, so doubt the contexts instead of forgetting
-	 * them. */
-	for (struct context *context = contexts; context; context = context->next)
-		if (operation->kind == OP_RESET ? context->device == operation->device
-						: context->handle == operation->context)
+	for (context = contexts; context; context = context->next) {
+		if (!operation_ends(operation, context))
+			continue;
+		if (operation->kind == OP_RESET) {
+			note_reset(call->thread, context, &operation->reset);
+		} else {
 			context->generation++;
+			end_context(context);
+		}
+		if (!device_is_open(call->thread, context->device))
+			memory_forget_device(context->device);
+	}
+}
+
+bool operation_ends(const struct operation *operation, const struct context *context)
+{
+	if (operation->kind == OP_DESTROY_CONTEXT)
+		return context->handle == operation->context;
+	return operation->kind == OP_FINALIZE || context->device == operation->reset.device;
 }

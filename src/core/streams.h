@@ -12,6 +12,8 @@
 struct context {
 	aclrtContext handle;
 	int32_t device;
+	atomic_int references; /* set-device calls less resets, of a device's default context */
+	atomic_bool created;   /* by the program, and not yet destroyed */
 	struct stream *default_stream;
 	/* Advances when the context may have ended. Threads that had it then ask the runtime again.
 	 */
@@ -76,6 +78,9 @@ ALWAYS_INLINE struct stream *stream_of_finished_call(const struct call *call,
 
 void stream_observe(struct call *call, const struct operation *operation);
 void context_observe(struct call *call, const struct operation *operation);
+
+/* Whether a reset, a destroy or a finalize is one that the context may not survive. */
+bool operation_ends(const struct operation *operation, const struct context *context);
 
 /* The lists only grow, at the front, so they can be walked without a lock. */
 struct context *contexts_first(void);

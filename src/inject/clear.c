@@ -27,8 +27,8 @@ static bool try_method(struct clearer *clearer, const struct target *target,
 		return true;
 	clearer->kernel = device_kernel_load(target, JOB_SWEEP, method);
 	return clearer->kernel &&
-	       (method != CLEAR_VENDOR ||
-		!cann_copy_to_device(clearer->buffer + clearer->bytes, &slice, sizeof(slice)));
+	       (method != CLEAR_VENDOR || !cann_copy(clearer->buffer + clearer->bytes, &slice,
+						     sizeof(slice), ACL_MEMCPY_HOST_TO_DEVICE));
 }
 
 bool clearer_open(struct clearer *clearer, const struct target *target, enum clear_method wanted)
@@ -79,10 +79,10 @@ unsigned clearer_tasks(const struct clearer *clearer)
 static int swap_halves(const struct clearer *clearer, aclrtStream stream)
 {
 	size_t half = clearer->bytes / 2;
-	int error = cann_copy_on_device(clearer->buffer + half, clearer->buffer, half, stream);
+	int error = cann_queue_copy(clearer->buffer + half, clearer->buffer, half, stream);
 
 	return error ? error
-		     : cann_copy_on_device(clearer->buffer, clearer->buffer + half, half, stream);
+		     : cann_queue_copy(clearer->buffer, clearer->buffer + half, half, stream);
 }
 
 int clearer_queue(const struct clearer *clearer, aclrtStream stream)

@@ -57,6 +57,12 @@ void footprint_launched(void)
 	footprint.described = false;
 }
 
+void footprint_owe_error(int error)
+{
+	cann_last_error(true);
+	footprint.owed_error = error;
+}
+
 void footprint_answer_last_task(struct call *call, const struct operation *operation)
 {
 	struct task_id last;

@@ -11,6 +11,9 @@ void footprint_end(void);
 /* The program's launch has used up the note that it left for it. */
 void footprint_launched(void);
 
+/* The program is about to be given an error that a call of ours met first. */
+void footprint_owe_error(int error);
+
 mode_hook footprint_answer_last_task;
 mode_hook footprint_answer_last_error;
 mode_hook footprint_keep_description;

@@ -4,5 +4,6 @@
 #include "core/session.h"
 
 extern const struct mode time_mode;
+extern const struct mode bench_mode;
 
 #endif

@@ -97,6 +97,19 @@ static void prepare_clear(struct sampler *sampler, const struct target *target)
 	trace_define_fact(TRACE_FACT_CLEAR_OBJECT, clearer->kernel->object.path);
 }
 
+/* So that a comparison can say when its two sides ran on different cards. */
+static void name_card(int32_t device)
+{
+	unsigned char uuid[16];
+	char text[2 * sizeof(uuid) + 1];
+
+	if (!REAL(aclrtDeviceGetUuid) || REAL(aclrtDeviceGetUuid)(device, (aclrtUuid *)uuid))
+		return;
+	for (size_t at = 0; at < sizeof(uuid); at++)
+		snprintf(text + 2 * at, 3, "%02x", uuid[at]);
+	trace_define_fact(TRACE_FACT_CARD, text);
+}
+
 static void set_up(struct sampler *sampler)
 {
 	struct target target = describe_target(sampler->context);
@@ -107,8 +120,9 @@ static void set_up(struct sampler *sampler)
 	sampler->most = MOST_SAMPLES;
 	if (!session.options.no_hold)
 		holder_open(&sampler->holder);
+	name_card(target.device);
 	prepare_floor(sampler, &target);
-	if (session.options.cache == CACHE_CLEAR)
+	if (session.options.cache != CACHE_KEEP)
 		prepare_clear(sampler, &target);
 	sampler->ready = true;
 }

@@ -7,6 +7,11 @@
 #include "core/launch.h"
 #include "modes/overlap.h"
 
+enum {
+	FIRST_FLOOR_SAMPLES = 3,
+	SAMPLES_PER_FLOOR = 64,
+};
+
 unsigned sequence_tasks(const struct sampler *sampler)
 {
 	enum {
@@ -64,7 +69,7 @@ void sequence_open(struct sequence *sequence)
 	sequence->held = hold(&sequence->sampler->holder, sample->gate, sequence->stream->handle);
 	if (!sequence->held)
 		sample->result.flags |= SAMPLE_UNHELD;
-	if (sample->opened && record_event(sequence, sample->opened))
+	if (sample->opened && record_event(sequence, sample->opened) && sequence->cold)
 		clear_l2(sequence);
 	record_event(sequence, sample->start);
 }
@@ -85,6 +90,7 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 		hold_release(&sequence->sampler->holder, sample->gate);
 
 	sample->slot = launch->slot;
+	sample->time_out = sequence->time_out;
 	sample->kernel_name = sequence->kernel_name;
 	if (all_recorded) {
 		if (sample->result.outcome == OUTCOME_INTERLEAVED)
@@ -99,7 +105,7 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 	free(sample);
 }
 
-void sequence_measure_floor(struct sequence *sequence)
+static void measure_floor(struct sequence *sequence)
 {
 	const struct sampler *sampler = sequence->sampler;
 	uint64_t dummy = 0; /* the runtime refuses a launch with no arguments */
@@ -113,4 +119,17 @@ void sequence_measure_floor(struct sequence *sequence)
 	if (sampler->empty_in_trace)
 		record_own_launch(&call, sampler->empty_in_trace, 1, true);
 	sequence_close(sequence, &call);
+}
+
+void sequence_measure_floor_if_due(const struct sequence *next)
+{
+	struct sampler *sampler = next->sampler;
+	unsigned taken = sampler->taken++;
+	unsigned due = !taken ? FIRST_FLOOR_SAMPLES : taken % SAMPLES_PER_FLOOR == 0;
+	struct sequence floor = *next;
+
+	floor.time_out = NULL;
+	while (sampler->empty && due-- &&
+	       (floor.sample = sampler_take(sampler, floor.stream, sequence_tasks(sampler))))
+		measure_floor(&floor);
 }

@@ -10,6 +10,7 @@ struct sequence {
 	struct stream *stream;
 	struct sample *sample;
 	const char *kernel_name; /* the program's, also for the floor samples that come before it */
+	float *time_out;
 	bool cold;
 	bool held;
 	unsigned submissions;
@@ -22,7 +23,7 @@ unsigned sequence_tasks(const struct sampler *sampler);
 void sequence_open(struct sequence *sequence);
 void sequence_close(struct sequence *sequence, const struct call *launch);
 
-/* The same sequence around the empty kernel. */
-void sequence_measure_floor(struct sequence *sequence);
+/* The same sequence around the empty kernel: before the first sample, and now and then later. */
+void sequence_measure_floor_if_due(const struct sequence *next);
 
 #endif

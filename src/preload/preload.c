@@ -20,6 +20,7 @@ static const struct mode record_mode;
 static const struct mode *const modes[] = {
 	[MODE_RECORD] = &record_mode,
 	[MODE_TIME] = &time_mode,
+	[MODE_BENCH] = &bench_mode,
 };
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,0 +1,102 @@
+#include "modes/quiet.h"
+
+#include "cann/calls.h"
+#include "modes/footprint.h"
+
+/* Threads that launch without pause must not keep a replay waiting. */
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+static int32_t wait_limit_ms(void)
+{
+	return (int32_t)MIN_OF(session.options.wait_limit, (uint64_t)INT32_MAX / 1000) * 1000;
+}
+
+void quiet_share(void)
+{
+	pthread_rwlock_rdlock(&lock);
+}
+
+bool quiet_take_alone(void)
+{
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += wait_limit_ms() / 1000;
+	return !pthread_rwlock_timedwrlock(&lock, &deadline);
+}
+
+void quiet_release(void)
+{
+	pthread_rwlock_unlock(&lock);
+}
+
+int quiet_drain_stream(struct stream *stream)
+{
+	struct stream_samples *state = &stream->samples;
+	int error = cann_synchronize(stream->handle, wait_limit_ms());
+
+	state->has_work = state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+	if (state->has_work)
+		return error;
+	if (!state->owed_error)
+		state->owed_error = error;
+	samples_lock();
+	state->finished_through = samples_next_position();
+	samples_unlock();
+	return error;
+}
+
+static bool drain_in_its_context(struct stream *stream, const struct context *current)
+{
+	bool elsewhere = stream->context != current;
+	int error;
+
+	/* It timed out before, and the program has not seen it finish since. */
+	if (stream->samples.will_not_drain ||
+	    (elsewhere && cann_set_context(stream->context->handle)))
+		return false;
+	error = quiet_drain_stream(stream);
+	if (elsewhere)
+		cann_set_context(current->handle);
+	/* After any error we cannot tell whether the stream has stopped. */
+	return !error;
+}
+
+bool quiet_drain_device(struct thread *thread)
+{
+	const struct context *current = thread->context;
+
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		if (stream->alive && stream->samples.has_work &&
+		    stream->context->device == current->device && !stream->detached &&
+		    !stream->bound && !drain_in_its_context(stream, current))
+			return false;
+	return true;
+}
+
+static void after_synchronize(struct call *call, struct stream *stream)
+{
+	stream->samples.will_not_drain = false;
+	if (!call->result && (call->result = atomic_exchange(&stream->samples.owed_error, 0)))
+		footprint_owe_error(call->result);
+}
+
+void quiet_observe(struct call *call, const struct operation *operation)
+{
+	struct stream *own = call->stream;
+
+	if (call->result)
+		return;
+	if (own && operation->kind == OP_CREATE_STREAM) {
+		own->samples.has_work = own->samples.will_not_drain = false;
+		own->samples.owed_error = 0;
+	} else if (own && operation->kind != OP_SYNC) {
+		own->samples.has_work = true;
+	} else if (operation->kind == OP_SYNC) {
+		for (struct stream *stream = streams_first(); stream; stream = stream->next)
+			if (operation->on_stream
+				    ? stream == own
+				    : stream->alive && stream->context == context_of(call->thread))
+				after_synchronize(call, stream);
+	}
+}

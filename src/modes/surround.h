@@ -1,0 +1,25 @@
+/* Times one launch of the program in place, or notes why not. */
+#ifndef NPUINJECT_MODES_SURROUND_H
+#define NPUINJECT_MODES_SURROUND_H
+
+#include "modes/sequence.h"
+
+#define NO_REFUSAL OUTCOME_MEASURED
+
+struct surround {
+	struct sequence sequence; /* its stream, if any, is locked from begin to end */
+	struct kernel *kernel;
+	enum trace_outcome refusal; /* a mode may set one of its own before it opens */
+	bool has_turn;
+};
+
+/* Before the launch, in this order. The last two do nothing once there is a refusal. */
+void surround_begin(struct surround *surround, struct call *call,
+		    const struct operation *operation);
+void surround_take_turn(struct surround *surround);
+void surround_open(struct surround *surround);
+
+/* After the launch. */
+void surround_end(struct surround *surround, struct call *call);
+
+#endif
