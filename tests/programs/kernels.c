@@ -27,6 +27,16 @@ NPU_KERNEL void add_42(NPU_GM uint64_t *total, uint64_t amount)
 	add_in_place(total, amount);
 }
 
+NPU_KERNEL void add_from(NPU_GM uint64_t *total, NPU_GM const uint64_t *amount)
+{
+	add_in_place(total, npu_load_u64(amount));
+}
+
+NPU_KERNEL void add_through(NPU_GM const uint64_t *table, uint64_t amount)
+{
+	add_in_place((NPU_GM uint64_t *)npu_load_u64(table), amount);
+}
+
 NPU_INLINE void read_all(NPU_GM const uint8_t *buffer, uint64_t bytes)
 {
 	for (uint64_t at = 0; at < bytes; at += 32768)

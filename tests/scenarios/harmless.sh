@@ -3,6 +3,7 @@
 . "$SOURCE/tests/scenarios/shim.bash"
 
 MODES=("NPUINJECT_MODE=record" "NPUINJECT_STACKS=1" "NPUINJECT_MODE=time"
+	"NPUINJECT_MODE=bench NPUINJECT_MAX_SAMPLES=4 NPUINJECT_WARM_UP=1 NPUINJECT_COUNT=8"
 	"NPUINJECT_MODE=time NPUINJECT_CACHE=clear")
 
 # expect_unchanged STORY...: the same output and status in each mode.
@@ -79,6 +80,7 @@ test_without_a_side_stream_samples_are_marked() {
 
 test_a_closed_standard_error_does_not_kill_the_program() {
 	mkfifo pipe
-	exec 3<>pipe 4>pipe 3<&-
+	exec 3<>pipe
+	exec 4>pipe 3<&-
 	preloaded "$APP" launches 1 1 2>&4
 }

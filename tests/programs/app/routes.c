@@ -120,7 +120,7 @@ static void on_ai_cpu(void)
 
 static void raw_tasks(void)
 {
-	static const char entry[128];
+	static const char entry[128] = { 12 }; /* a kind of queue entry that programs may submit */
 	rtFftsPlusSqe_t sqe = { .totalContextNum = 1, .readyContextNum = 1 };
 	rtFftsPlusTaskInfo_t ffts = { .fftsPlusSqe = &sqe, .descBuf = entry, .descBufLen = 128 };
 	rtMultipleTaskInfo_t multiple = { 1, (rtTaskDesc_t *)entry };
