@@ -38,7 +38,7 @@ int quiet_drain_stream(struct stream *stream)
 	state->has_work = state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 	if (state->has_work)
 		return error;
-	if (!state->owed_error)
+	if (!state->owed_error && error != ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
 		state->owed_error = error;
 	samples_lock();
 	state->finished_through = samples_next_position();

@@ -135,7 +135,7 @@ test_an_error_that_our_drain_took_reaches_the_program() {
 
 test_a_failing_call_of_ours_leaves_the_right_bytes() {
 	for failure in aclrtMalloc:2 aclrtMalloc:3 aclrtMemcpy:{1,2,3,4} aclrtMemcpyAsync:{1,9} aclrtRecordEvent:{14,60} \
-		aclrtLaunchKernelWithHostArgs:{8,9,30} aclrtSynchronizeStreamWithTimeout:1+ aclrtCreateEventWithFlag:1+; do
+		aclrtLaunchKernelWithHostArgs:{8,9,30} aclrtSynchronizeStreamWithTimeout:1+:207000 aclrtCreateEventWithFlag:1+; do
 		echo "$failure"
 		expect_status 0 preloaded NPUINJECT_OVERWRITE=1 NPUINJECT_MODE=bench NPUSIM_FAIL="$failure" "$APP" in_pool
 		expect_equal "$(cat out)" 3
