@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 
 #include <signal.h>
@@ -132,9 +133,14 @@ START_TEST(a_kernel_cannot_reach_the_hosts_memory)
 {
 	uint64_t *heap = calloc(1, 8), stack = 0;
 
+	/* Under a sanitizer the device process keeps its copy of that memory. */
+	int fault = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace")
+			    ? 0
+			    : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+
 	begin();
-	FAULTS("store_directly", WORD(heap), 1);
-	FAULTS("store_directly", WORD(&stack), 1);
+	RESULT(RUN("store_directly", WORD(heap), 1), fault, fault);
+	RESULT(RUN("store_directly", WORD(&stack), 1), fault, fault);
 	ck_assert(!*heap && !stack);
 	free(heap);
 }

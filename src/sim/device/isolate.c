@@ -52,6 +52,11 @@ static struct mapping parse_mapping(const char *line)
 	return mapping;
 }
 
+static bool is_library(struct mapping mapping)
+{
+	return mapping.file && !mapping.shared;
+}
+
 static bool holds(struct range range, const void *address)
 {
 	return (uintptr_t)address >= range.start && (uintptr_t)address < range.end;
@@ -71,6 +76,7 @@ static void drop_host_memory(struct range stack, const struct mailbox *mailbox)
 {
 	static char text[1 << 20];
 	long file = syscall(SYS_openat, (long)AT_FDCWD, "/proc/self/maps", (long)O_RDONLY), got;
+	const char *heap_top = (char *)syscall(SYS_brk, 0L) - 1;
 	struct mapping previous = { 0 };
 	size_t size = 0;
 
@@ -81,16 +87,16 @@ static void drop_host_memory(struct range stack, const struct mailbox *mailbox)
 	for (char *line = text, *end; (end = memchr(line, '\n', text + size - line));
 	     line = end + 1) {
 		struct mapping mapping;
-		bool library;
+		bool library_data;
 
 		*end = '\0';
 		mapping = parse_mapping(line);
-		library = !mapping.shared &&
-			  (mapping.file || (previous.file && !previous.shared &&
-					    previous.range.end == mapping.range.start));
+		/* The heap may follow the program's own data, and be one mapping with it. */
+		library_data = is_library(previous) && previous.range.end == mapping.range.start &&
+			       !mapping.shared && !holds(mapping.range, heap_top);
 		previous = mapping;
-		if (library || !mapping.writable || holds(mapping.range, mailbox) ||
-		    holds(mapping.range, device_memory.table))
+		if (is_library(mapping) || library_data || !mapping.writable ||
+		    holds(mapping.range, mailbox) || holds(mapping.range, device_memory.table))
 			continue;
 		unmap(mapping.range.start, MIN_OF(mapping.range.end, stack.start));
 		unmap(MAX_OF(mapping.range.start, stack.end), mapping.range.end);
