@@ -299,6 +299,35 @@ START_TEST(stale_handles_are_refused)
 }
 END_TEST
 
+START_TEST(a_damaged_object_loads_or_is_refused)
+{
+	uint64_t random = 3;
+	int refused = 0;
+
+	start();
+	for (int round = 0; round < 500; round++) {
+		rtDevBinary_t object = kernels_object();
+		void *handle;
+		int result;
+
+		/* The headers and tables are at the two ends of the file. */
+		for (int hit = 0; hit < 4; hit++) {
+			uint64_t at = next_random(&random) % 3000;
+
+			((uint8_t *)object.data)[hit % 2 ? at : object.length - 1 - at] =
+				(uint8_t)next_random(&random);
+		}
+		result = rtBinaryLoad(&object, &handle);
+		ck_assert(!result || result == ACL_ERROR_RT_PARAM_INVALID);
+		if (result)
+			refused++;
+		else
+			ck_assert(!rtBinaryUnLoad(handle));
+	}
+	ck_assert(refused > 0 && refused < 500);
+}
+END_TEST
+
 START_TEST(injects_failures)
 {
 	void *memory;
@@ -441,6 +470,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_bad_queued_copy_fails_on_the_device);
 	tcase_add_test(tests, virtual_memory_keeps_its_rules);
 	tcase_add_test(tests, stale_handles_are_refused);
+	tcase_add_test(tests, a_damaged_object_loads_or_is_refused);
 	tcase_add_test(tests, injects_failures);
 	tcase_add_test(tests, the_log_describes_a_launch);
 	tcase_add_test(tests, the_next_kernel_takes_the_exception_info);

@@ -24,11 +24,17 @@ static size_t read_all(const char *path, char *bytes, size_t room)
 	return size;
 }
 
-void start_with_kernels(void)
+rtDevBinary_t kernels_object(void)
 {
 	static char bytes[1 << 20];
-	rtDevBinary_t object = { RT_DEV_BINARY_MAGIC_ELF_AIVEC, 0, bytes,
-				 read_all(KERNELS, bytes, sizeof(bytes)) };
+
+	return (rtDevBinary_t){ RT_DEV_BINARY_MAGIC_ELF_AIVEC, 0, bytes,
+				read_all(KERNELS, bytes, sizeof(bytes)) };
+}
+
+void start_with_kernels(void)
+{
+	rtDevBinary_t object = kernels_object();
 
 	start_logging();
 	OK(rtRegisterAllKernel(&object, &binary));

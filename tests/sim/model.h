@@ -15,6 +15,10 @@
 /* Like start(), with the log on and with kernels.c as the binary, for vector cores. */
 void start_with_kernels(void);
 void start_logging(void);
+
+/* Read afresh at each call. */
+rtDevBinary_t kernels_object(void);
+
 void queue(aclrtStream on, const char *name, uint32_t blocks, uint64_t *args, size_t size);
 
 /* A line of the log, counted from its end: 0 is the last. It lasts until the next call. */

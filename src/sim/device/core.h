@@ -9,9 +9,12 @@
 
 #include "sim/device/mailbox.h"
 
-/* Lets go of the host's files and memory, except the given stack, and ties its life to the host's.
+/*
+ * The first is called in the host, just before the copy is taken. The second lets go of the host's
+ * files, heaps and stacks, and ties the life of the process to the host's.
  */
-void isolate(pid_t host, struct range stack, const struct mailbox *mailbox);
+void prepare_isolation(const struct mailbox *mailbox);
+void isolate(void);
 
 /* Runs the kernels that arrive in the mailbox. */
 noreturn void core_main(struct mailbox *mailbox);

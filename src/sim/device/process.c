@@ -1,7 +1,6 @@
 #include "sim/device/process.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,20 +11,6 @@
 
 static __thread struct mailbox *mailbox;
 static __thread pid_t process;
-
-/* With the thread's own storage, which lies at the top of it. */
-static struct range own_stack(void)
-{
-	pthread_attr_t attributes;
-	void *start;
-	size_t size;
-
-	if (pthread_getattr_np(pthread_self(), &attributes))
-		return (struct range){ 0, UINT64_MAX };
-	pthread_attr_getstack(&attributes, &start, &size);
-	pthread_attr_destroy(&attributes);
-	return (struct range){ (uintptr_t)start, (uintptr_t)start + size };
-}
 
 /*
  * A bare clone runs nobody's fork handlers and needs no program to execute. A child that has no
@@ -42,8 +27,7 @@ static pid_t bare_fork(void)
 
 static bool spawn(void)
 {
-	struct range stack = own_stack();
-	pid_t host = getpid(), child;
+	pid_t child;
 
 	if (!mailbox) {
 		void *shared = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE,
@@ -54,11 +38,13 @@ static bool spawn(void)
 		mailbox = shared;
 	}
 	mailbox->turn = TURN_HOST;
+	prepare_isolation(mailbox);
 	child = bare_fork();
 	if (!child) {
+		/* The thread's variables may be on the heap, which is about to go. */
 		struct mailbox *inherited = mailbox;
 
-		isolate(host, stack, inherited);
+		isolate();
 		core_main(inherited);
 	}
 	process = MAX_OF(child, 0);
