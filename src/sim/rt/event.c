@@ -332,9 +332,8 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 static int timestamp(const struct event *event, uint64_t *ns)
 {
 	REQUIRE_OR(was_recorded(event), ACL_ERROR_RT_INTERNAL_ERROR);
-	/* The older chips stamp only the records that ask for it. */
-	REQUIRE_OR(event->mark->noticed &&
-			   (takes_timeline_slot(event) || !chip_has(HAS_TIMELINE_SLOTS)),
+	/* Without the flag, the real runtime has a timestamp only by chance. */
+	REQUIRE_OR(event->mark->noticed && (event->flags & ACL_EVENT_TIME_LINE),
 		   ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
 	*ns = event->mark->ns;
 	return 0;
