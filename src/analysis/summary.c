@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/totals.h"
 #include "analysis/variant.h"
 
 /* The samples stay in their order, so the statistics work on a copy. */
@@ -52,25 +53,12 @@ static void add_row(struct summary *summary, const struct kernel *kernel,
 				? times.all.median * (double)(row->launches - row->failed)
 				: times.all.total;
 	}
+	if (row->warm && !added->is_warm_half)
+		added[-1].weight = added->weight; /* the halves stay together */
 	if (!added->is_warm_half) {
 		summary->host_us += row->host_us;
 		summary->device_us += added->times ? added->total_us : 0;
 	}
-}
-
-static int compare_texts(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) : ORDER_OF(!a, !b);
-}
-
-static int compare_groups(const void *left, const void *right)
-{
-	const struct group_key *a = left, *b = right;
-
-	return FIRST_ORDER(ORDER_OF((uintptr_t)a->process, (uintptr_t)b->process),
-			   ORDER_OF(a->device, b->device), ORDER_OF(a->stream, b->stream),
-			   compare_texts(a->site, b->site), compare_texts(a->file, b->file),
-			   compare_texts(a->kernel, b->kernel), compare_texts(a->api, b->api));
 }
 
 void summary_make(struct summary *summary, const struct profile *profile)
@@ -88,12 +76,7 @@ void summary_make(struct summary *summary, const struct profile *profile)
 	foreach(row, &summary->rows)
 		row->place = (uint32_t)(row - summary->rows.items);
 	name_variants(&summary->pool, summary->rows.items, summary->rows.count);
-
-	foreach(group, &profile->groups) {
-		*VECTOR_ADD(&summary->groups) = **group;
-		summary->group_host_us += (*group)->host_us;
-	}
-	VECTOR_SORT(&summary->groups, compare_groups);
+	summarize_groups(summary);
 }
 
 static int rank_rows(const void *left, const void *right)
@@ -106,16 +89,16 @@ static int rank_rows(const void *left, const void *right)
 
 static int rank_groups_by_host(const void *left, const void *right)
 {
-	const struct group *a = left, *b = right;
-	int order = ORDER_OF(b->host_us, a->host_us);
+	const struct summary_group *a = left, *b = right;
+	int order = ORDER_OF(b->totals.host_us, a->totals.host_us);
 
 	return order ? order : compare_groups(left, right);
 }
 
 static int rank_groups(const void *left, const void *right)
 {
-	const struct group *a = left, *b = right;
-	int order = ORDER_OF(b->device_us, a->device_us);
+	const struct summary_group *a = left, *b = right;
+	int order = ORDER_OF(b->totals.device_us, a->totals.device_us);
 
 	return order ? order : rank_groups_by_host(left, right);
 }

@@ -22,15 +22,24 @@ struct summary_row {
 	const char *label;   /* the operator, or the whole name when that is overloaded */
 	const char *variant; /* what, blocks apart, sets it off from its namesakes; or NULL */
 	bool blocks_differ;  /* among its namesakes */
-	uint32_t place;	     /* in the order that does not depend on times */
-	double weight;	     /* what it is ranked by */
+	bool types_differ;
+	uint32_t place; /* in the order that does not depend on times */
+	double weight;	/* what it is ranked by */
+};
+
+struct summary_group {
+	struct group totals; /* a range's include those of the ranges within it */
+	double self_us;	     /* on the device, outside those */
+	uint64_t rows;	     /* by op and by case: how many it sums, */
+	const char **chosen; /* and the titles of the chosen ones */
+	unsigned chosen_count;
 };
 
 struct summary {
 	const struct profile *profile;
 	struct obstack pool;
 	VECTOR(struct summary_row) rows;
-	VECTOR(struct group) groups;
+	VECTOR(struct summary_group) groups;
 	size_t rows_left_out;
 	size_t groups_left_out;
 	struct statistics floor;

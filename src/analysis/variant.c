@@ -9,7 +9,9 @@ enum {
 };
 
 struct differences {
-	bool symbol;
+	bool symbol; /* where its parts do not show it */
+	bool mode;   /* these two are parts of a prebuilt kernel's name */
+	bool hash;
 	bool tiling_key;
 	bool binary;
 	bool blocks;
@@ -66,19 +68,54 @@ static int compare_symbols(const struct kernel *a, const struct kernel *b)
 	return strcmp(a->symbol ? a->symbol : "", b->symbol ? b->symbol : "");
 }
 
+int compare_names(const char *a, const char *b)
+{
+	return a == b ? 0 : a && b ? strverscmp(a, b) : ORDER_OF(!!a, !!b);
+}
+
+/* By what has columns of its own. The variant tells apart the rows that tie here. */
+static int compare_settings(const struct summary_row *a, const struct summary_row *b)
+{
+	return FIRST_ORDER(compare_names(a->kernel->case_name, b->kernel->case_name),
+			   compare_names(a->row->tensors.shapes, b->row->tensors.shapes),
+			   compare_names(a->row->tensors.types, b->row->tensors.types));
+}
+
 int compare_identities(const void *left, const void *right)
 {
 	const struct summary_row *a = left, *b = right;
 	int order = strcmp(a->label, b->label);
 
 	if (!order)
-		order = FIRST_ORDER(compare_symbols(a->kernel, b->kernel),
+		order = FIRST_ORDER(compare_settings(a, b), compare_symbols(a->kernel, b->kernel),
 				    compare_tiling_keys(a->kernel, b->kernel));
 	if (order)
 		return order;
 	return FIRST_ORDER(compare_arguments(a->row->arguments, b->row->arguments),
 			   ORDER_OF(a->row->key, b->row->key),
-			   compare_binaries(a->kernel, b->kernel));
+			   compare_binaries(a->kernel, b->kernel),
+			   ORDER_OF(b->is_warm_half, a->is_warm_half));
+}
+
+static const struct operator_name *name_parts(const struct kernel *kernel)
+{
+	static const struct operator_name none = { "", "", "", "" };
+
+	return kernel->prebuilt ?: &none;
+}
+
+/* Whether the parts of the names show a difference. */
+static bool compare_builds(struct differences *found, const struct kernel *a,
+			   const struct kernel *b)
+{
+	bool mode = strcmp(name_parts(a)->mode, name_parts(b)->mode) != 0;
+	bool hash = strcmp(name_parts(a)->hash, name_parts(b)->hash) != 0;
+	bool key = strcmp(name_parts(a)->key, name_parts(b)->key) != 0;
+
+	found->mode |= mode;
+	found->hash |= hash && !mode;
+	found->tiling_key |= key;
+	return mode || hash || key;
 }
 
 /* In sorted rows, the first word in which neighbours differ is all it takes to part them. */
@@ -89,12 +126,15 @@ static void compare_neighbours(struct differences *found, const struct summary_r
 	bool symbol = compare_symbols(a->kernel, b->kernel);
 	bool tiling_key = compare_tiling_keys(a->kernel, b->kernel);
 
-	found->symbol |= symbol;
 	found->tiling_key |= tiling_key;
-	found->binary |= compare_binaries(a->kernel, b->kernel) != 0;
 	found->blocks |= ROW_BLOCKS(a->row->key) != ROW_BLOCKS(b->row->key);
-	if (symbol)
+	if (symbol && compare_builds(found, a->kernel, b->kernel))
 		return;
+	found->binary |= compare_binaries(a->kernel, b->kernel) != 0;
+	if (symbol) {
+		found->symbol |= a->kernel->prebuilt || b->kernel->prebuilt;
+		return;
+	}
 	found->words |= words;
 	if (tiling_key || a->kernel->varied || b->kernel->varied)
 		return;
@@ -144,9 +184,16 @@ static const char *describe(struct obstack *pool, const struct summary_row *row,
 {
 	const struct trace_signature *arguments = row->row->arguments;
 	const struct kernel *kernel = row->kernel;
+	const struct operator_name *parts = name_parts(kernel);
 	uint32_t shown = words_to_show(found);
 
-	if (found->tiling_key && kernel->has_tiling_key)
+	if (found->mode && *parts->mode)
+		obstack_printf(next_part(pool), "%s", parts->mode);
+	if (found->hash && *parts->hash)
+		obstack_printf(next_part(pool), "build=%s", parts->hash);
+	if (found->tiling_key && *parts->key && !kernel->tiling_key)
+		obstack_printf(next_part(pool), "key=%s", parts->key);
+	else if (found->tiling_key && kernel->has_tiling_key)
 		obstack_printf(next_part(pool), "key=%" PRIu64, kernel->tiling_key);
 	for (uint32_t word = 0; arguments && word < arguments->word_count; word++)
 		if (shown >> word & 1)
@@ -155,23 +202,75 @@ static const char *describe(struct obstack *pool, const struct summary_row *row,
 		obstack_printf(next_part(pool), "varied");
 	else if (found->unseen_arguments)
 		obstack_printf(next_part(pool), "args=%08" PRIx32, ROW_SIGNATURE(row->row->key));
-	if (found->binary && kernel->has_binary)
+	if ((found->binary || row->row->choice) && kernel->has_binary)
 		obstack_printf(next_part(pool), "binary=%08" PRIx64, kernel->binary >> 32);
 	return obstack_object_size(pool) ? pool_finish_text(pool) : NULL;
+}
+
+static void name_alike(struct obstack *pool, struct summary_row *rows, size_t count)
+{
+	struct differences found = { 0 };
+
+	for (size_t at = 1; at < count; at++)
+		compare_neighbours(&found, &rows[at - 1], &rows[at]);
+	for (struct summary_row *row = rows; row < rows + count; row++) {
+		if (found.symbol)
+			row->label = row->kernel->name;
+		row->variant = describe(pool, row, &found);
+		row->blocks_differ = found.blocks;
+	}
+}
+
+static void name_namesakes(struct obstack *pool, struct summary_row *rows, size_t count)
+{
+	const struct kernel *plain = NULL;
+	bool overloaded = false, types_differ = false;
+
+	for (const struct summary_row *row = rows; row < rows + count; row++) {
+		types_differ |=
+			compare_names(row->row->tensors.types, rows->row->tensors.types) != 0;
+		if (row->kernel->prebuilt)
+			continue;
+		overloaded |= plain && compare_symbols(plain, row->kernel);
+		plain = row->kernel;
+	}
+	for (struct summary_row *row = rows; row < rows + count; row++) {
+		row->types_differ = types_differ;
+		if (overloaded && !row->kernel->prebuilt)
+			row->label = row->kernel->name;
+	}
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1; end < count && !compare_settings(rows + first, rows + end);
+		     end++)
+			;
+		name_alike(pool, rows + first, end - first);
+	}
 }
 
 void name_variants(struct obstack *pool, struct summary_row *rows, size_t count)
 {
 	for (size_t first = 0, end; first < count; first = end) {
-		const char *name = rows[first].label;
-		struct differences found = { 0 };
-
-		for (end = first + 1; end < count && !strcmp(name, rows[end].label); end++)
-			compare_neighbours(&found, &rows[end - 1], &rows[end]);
-		for (struct summary_row *row = rows + first; row < rows + end; row++) {
-			row->label = found.symbol ? row->kernel->name : name;
-			row->variant = describe(pool, row, &found);
-			row->blocks_differ = found.blocks;
-		}
+		for (end = first + 1; end < count && !strcmp(rows[first].label, rows[end].label);
+		     end++)
+			;
+		name_namesakes(pool, rows + first, end - first);
 	}
+}
+
+const char *row_title(struct obstack *pool, const struct summary_row *row)
+{
+	const struct tensors *tensors = &row->row->tensors;
+
+	obstack_printf(pool, "%s", row->label);
+	if (tensors->shapes)
+		obstack_printf(pool, " [%s]", tensors->shapes);
+	if (tensors->types && row->types_differ)
+		obstack_printf(pool, " %s", tensors->types);
+	if (row->variant)
+		obstack_printf(pool, " %s", row->variant);
+	if (row->blocks_differ && !row->kernel->blocks_varied)
+		obstack_printf(pool, " blocks=%" PRIu32, ROW_BLOCKS(row->row->key));
+	if (row->is_warm_half)
+		obstack_printf(pool, " cache=keep");
+	return pool_finish_text(pool);
 }

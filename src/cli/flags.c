@@ -37,7 +37,9 @@ static _Noreturn void print_help(const struct command *command)
 	       command->summary);
 	for (; flag->name; flag++) {
 		if (flag->device_work && (flag == command->flags || !flag[-1].device_work))
-			puts("\nFor `time`; these have no effect in `record`:");
+			puts("\nFor `time` and `bench`; these have no effect in `record`:");
+		if (flag->bench_only && (flag == command->flags || !flag[-1].bench_only))
+			puts("\nFor `bench` only:");
 		print_flag(flag);
 	}
 	if (command->flags->variable)

@@ -8,14 +8,16 @@ enum format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_JUNIT,
 };
 
-static const char *const format_names[] = { "text", "json", "csv", NULL };
+static const char *const format_names[] = { "text", "json", "csv", "markdown", "junit", NULL };
 
 static void (*const writers[])(const struct summary *summary, FILE *out) = {
-	[FORMAT_TEXT] = report_write_text,
-	[FORMAT_JSON] = report_write_json,
-	[FORMAT_CSV] = report_write_csv,
+	[FORMAT_TEXT] = report_write_text,   [FORMAT_JSON] = report_write_json,
+	[FORMAT_CSV] = report_write_csv,     [FORMAT_MARKDOWN] = report_write_markdown,
+	[FORMAT_JUNIT] = report_write_junit,
 };
 
 struct settings {
@@ -48,13 +50,19 @@ static int report(const struct command *command, int argc, char **argv)
 	struct summary summary;
 	FILE *out;
 
+	if (settings.format == FORMAT_JUNIT &&
+	    (settings.top != UINT64_MAX || (settings.by != BY_KERNEL && settings.by != BY_CASE)))
+		refuse("--format junit has an entry for every case, or else for every kernel, so "
+		       "it "
+		       "takes no --top and no other --by");
 	if (!profile_load(&profile, path, settings.by, settings.kernel))
 		refuse("%s", profile.run.refusal);
 	if (settings.by == BY_SITE && profile.calls && !profile.has_stacks)
 		refuse("%s has no call stacks; for --by site, record it with --stacks",
 		       profile.run.path);
 	summary_make(&summary, &profile);
-	if (settings.format == FORMAT_TEXT || settings.top != UINT64_MAX)
+	if (settings.format == FORMAT_TEXT || settings.format == FORMAT_MARKDOWN ||
+	    settings.top != UINT64_MAX)
 		summary_rank(&summary, settings.top);
 
 	out = open_output_for(&profile.run, settings.output);

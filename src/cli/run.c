@@ -1,10 +1,11 @@
-/* npuinject record and npuinject time, which differ only in the mode that they pass on. */
+/* npuinject record, time and bench, which differ only in the mode that they pass on. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/log.h"
 #include "cli/child.h"
 #include "cli/claim.h"
@@ -14,6 +15,35 @@
 enum {
 	SUMMARY_ROWS = 30
 };
+
+static bool needs_own_thread(const struct options *options)
+{
+	return options->mode == MODE_BENCH || (options->range && options->mode != MODE_RECORD);
+}
+
+/* What a framework must be told for a mode to see what it does. A user's own value stays. */
+static const struct {
+	const char *variable;
+	const char *value;
+	const char *purpose;
+	bool (*is_needed)(const struct options *options);
+} framework_settings[] = {
+	{ "TASK_QUEUE_ENABLE", "0", "torch_npu launches from the thread that asks it to",
+	  needs_own_thread },
+};
+
+static void prepare_frameworks(const struct options *options)
+{
+	for (size_t at = 0; at < ARRAY_SIZE(framework_settings); at++) {
+		const char *variable = framework_settings[at].variable;
+
+		if (!framework_settings[at].is_needed(options) || environment_get(variable))
+			continue;
+		set_variable(variable, framework_settings[at].value);
+		log_message("set %s=%s, so that %s", variable, framework_settings[at].value,
+			    framework_settings[at].purpose);
+	}
+}
 
 /* Variables that were set already reach the program as they are. */
 static void pass_options(const struct options *options, const struct arguments *arguments)
@@ -27,6 +57,9 @@ static void pass_options(const struct options *options, const struct arguments *
 		if (option_table[at].device_work && options->mode == MODE_RECORD)
 			log_message("--%s has no effect in record, which adds no device work",
 				    option_table[at].name);
+		else if (option_table[at].bench_only && options->mode != MODE_BENCH)
+			log_message("--%s has no effect in %s, only in bench",
+				    option_table[at].name, run_mode_names[options->mode]);
 	}
 	/* The program may change its folder before it first calls the runtime. */
 	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
@@ -69,19 +102,18 @@ static int repeat_program(struct supervisor *supervisor, char **program, uint64_
 	return status ? status : STATUS_KILLED + supervisor->stop_signal;
 }
 
-/* Why `time` has no answer, or NULL when it has one. */
-static const char *why_no_answer(const struct profile *profile, const struct options *options)
+/* Why `time` or `bench` has no answer, or NULL when it has one. */
+static const char *why_no_answer(const struct profile *profile)
 {
 	const struct sample_counts *counts = &profile->counts;
-	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
 
 	if (!profile->launches)
 		return "there was no launch to time";
 	if (counts->outcomes[OUTCOME_NOT_SELECTED] == profile->launches)
 		return "no launch was selected";
-	if (!samples)
+	if (!counts->outcomes[OUTCOME_MEASURED])
 		return "no launch could be timed";
-	if (options->cache == CACHE_CLEAR && counts->cleared < samples)
+	if (counts->cleared < counts->clear_wanted)
 		return "--cache clear could not clear L2";
 	return NULL;
 }
@@ -119,7 +151,7 @@ static int summarize(const struct claim *claim, const struct options *options)
 	if (profile.calls)
 		log_message("to see the run again: npuinject report %s",
 			    shell_word(&summary.pool, shown));
-	no_answer = options->mode == MODE_TIME ? why_no_answer(&profile, options) : NULL;
+	no_answer = options->mode != MODE_RECORD ? why_no_answer(&profile) : NULL;
 	if (no_answer)
 		log_message("%s", no_answer);
 	summary_release(&summary);
@@ -149,10 +181,13 @@ static int run(const struct command *command, int argc, char **argv)
 	if (!options_read_environment(&options, &error))
 		refuse("%s", error.text);
 	arguments = parse_arguments(command, argc, argv, &options);
+	if (!options_settle(&options, &error))
+		refuse("%s", error.text);
 	pass_options(&options, &arguments);
 	if (options.sim)
 		use_simulator(options.sim);
 	preload_shim();
+	prepare_frameworks(&options);
 
 	supervise(&supervisor);
 	claim_folder(&claim, options.output, options.overwrite);
@@ -185,3 +220,5 @@ const struct command record_command =
 	RUN_COMMAND("record", "Run a program, and log every launch and runtime call");
 const struct command time_command =
 	RUN_COMMAND("time", "Run a program, and also time each kernel on the device");
+const struct command bench_command =
+	RUN_COMMAND("bench", "Run a program, and replay each kernel until its time is well known");

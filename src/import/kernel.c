@@ -46,6 +46,18 @@ void timing_release(struct timing *timing)
 	free(timing->series.items);
 }
 
+struct bench bench_of(const struct trace_bench *record)
+{
+	return (struct bench){
+		.happened = true,
+		.stop = MIN_OF(record->stop, STOP_OTHER),
+		.snapshot = record->snapshot,
+		.warm_ups = record->warm_ups,
+		.snapshot_bytes = record->snapshot_bytes,
+		.restored_bytes = record->restored_bytes,
+	};
+}
+
 void bench_merge(struct bench *into, const struct bench *from)
 {
 	into->happened |= from->happened;
@@ -192,8 +204,8 @@ static void name_kernel(struct obstack *pool, struct kernel *kernel, const char 
 		kernel->short_name = demangle(pool, symbol, false);
 	}
 	kernel->op = name.op ?: kernel->short_name;
-	kernel->build = name.build;
-	kernel->named_key = name.key;
+	if (name.op)
+		kernel->prebuilt = pool_copy(pool, &name, sizeof(name));
 }
 
 static void join_namesakes(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
@@ -268,15 +280,18 @@ void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct 
 	}
 }
 
-void kernel_keep_tensors(struct kernel *kernel, uint32_t signature, struct tensors tensors)
+void kernel_keep_tensors(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
+			 const struct trace_shapes *shapes)
 {
-	uint64_t key = ROW_KEY(signature, 0);
+	uint64_t key = ROW_KEY(shapes->signature, 0);
 
-	if (!kernel->rows.count || kernel->varied)
+	if (!kernel->rows.count || kernel->varied || !shapes->signature)
 		return;
 	for (size_t at = (size_t)(kernel_row_near(kernel, key) - kernel->rows.items);
 	     has_signature(kernel, at, key); at++)
-		kernel->rows.items[at].tensors = tensors;
+		if (!kernel->rows.items[at].tensors.shapes)
+			kernel->rows.items[at].tensors =
+				tensors_spell(&set->tensor_texts, pool, shapes);
 }
 
 /* Repeats count within a process only: a step counter takes the same values in every run. */
@@ -326,6 +341,7 @@ void kernel_set_finish(struct kernel_set *set)
 	foreach(kernel, &set->list)
 		merge_if_varied(set, *kernel);
 	index_release(&set->index);
+	index_release(&set->tensor_texts);
 }
 
 void kernel_set_release(struct kernel_set *set)
@@ -336,5 +352,6 @@ void kernel_set_release(struct kernel_set *set)
 		free((*kernel)->rows.items);
 	}
 	free(set->list.items);
+	index_release(&set->tensor_texts);
 	index_release(&set->index);
 }

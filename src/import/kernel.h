@@ -5,6 +5,7 @@
 #include "import/index.h"
 #include "import/operator.h"
 #include "import/sample.h"
+#include "import/tensors.h"
 
 enum {
 	/* With more signatures than this, a kernel that hardly ever repeats one counts as varied.
@@ -49,6 +50,7 @@ struct timing {
 
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample);
 void timing_add(struct timing *timing, const struct sample *sample, uint32_t repetition);
+struct bench bench_of(const struct trace_bench *record);
 void bench_merge(struct bench *into, const struct bench *from);
 void timing_release(struct timing *timing);
 
@@ -56,12 +58,6 @@ void timing_release(struct timing *timing);
 #define ROW_KEY(signature, blocks) ((uint64_t)(signature) << 32 | (blocks))
 #define ROW_SIGNATURE(key) ((uint32_t)((key) >> 32))
 #define ROW_BLOCKS(key) ((uint32_t)(key))
-
-/* As reports spell them: "8,2048;8,2048" and "float16;float16". NULL: not known. */
-struct tensors {
-	const char *shapes;
-	const char *types;
-};
 
 /* What an autotuner made of a candidate. */
 enum choice {
@@ -108,15 +104,15 @@ struct kernel {
 	const char *name;
 	const char *short_name; /* without the parameters */
 	const char *op;		/* the operator of a prebuilt kernel, else the short name */
-	const char *build;	/* these two as in struct operator_name */
-	const char *named_key;
-	const char *case_name; /* NULL: outside any case */
+	const struct operator_name *prebuilt; /* NULL for any other kernel */
+	const char *case_name;		      /* NULL: outside any case */
 	struct namesakes *namesakes;
 };
 
 struct kernel_set {
 	VECTOR(struct kernel *) list;
 	struct index index;
+	struct index tensor_texts;
 	size_t further_rows;
 	size_t argument_bytes;
 	bool has_rivals;
@@ -160,8 +156,8 @@ static inline struct kernel_row *kernel_row(struct kernel_set *set, struct kerne
 void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
 			   const struct trace_signature *arguments);
 
-/* The texts must last, and equal ones must have equal addresses. */
-void kernel_keep_tensors(struct kernel *kernel, uint32_t signature, struct tensors tensors);
+void kernel_keep_tensors(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
+			 const struct trace_shapes *shapes);
 
 /* After the last launch: only then is it known which arguments never repeat. */
 void kernel_set_finish(struct kernel_set *set);

@@ -56,6 +56,11 @@ static const char *without_suffix(const char *start, const char *end, const char
 										    : end;
 }
 
+static const char *copy_between(struct obstack *pool, const char *start, const char *end)
+{
+	return pool_format(pool, "%.*s", (int)(end - start), start);
+}
+
 struct operator_name operator_name_parse(struct obstack *pool, const char *symbol)
 {
 	const char *op_end = find_operator_end(symbol), *rest, *end, *key;
@@ -73,12 +78,12 @@ struct operator_name operator_name_parse(struct obstack *pool, const char *symbo
 	end = without_suffix(rest, end, "__kernel0");
 	for (key = end; key > rest && isdigit((unsigned char)key[-1]);)
 		key--;
-	if (key > rest && key < end && key[-1] == '_') {
-		name.key = pool_format(pool, "%.*s", (int)(end - key), key);
-		end = key - 1;
-	}
-	name.op = pool_format(pool, "%.*s", (int)(op_end - symbol), symbol);
-	name.build = pool_format(pool, "%.*s%.*s", hash ? SHOWN_HASH_DIGITS : 0, op_end + 1,
-				 (int)(end - rest), rest);
+	if (key == rest || key == end || key[-1] != '_')
+		key = end;
+	name.op = copy_between(pool, symbol, op_end);
+	name.hash = copy_between(pool, op_end + 1, op_end + 1 + (hash ? SHOWN_HASH_DIGITS : 0));
+	name.key = copy_between(pool, key, end);
+	end = without_suffix(rest, key, "_");
+	name.mode = copy_between(pool, rest + (rest < end && *rest == '_'), end);
 	return name;
 }

@@ -6,8 +6,11 @@
 
 #include "base/map.h"
 #include "base/pattern.h"
+#include "import/choice.h"
+#include "import/group.h"
 
-const char *const grouping_names[] = { "kernel", "api", "stream", "site", NULL };
+const char *const grouping_names[] = { "kernel", "op",	  "case", "api",
+				       "stream", "range", "site", NULL };
 
 #define CONDITION(fact, field, must_agree)                           \
 	{                                                            \
@@ -38,18 +41,24 @@ static const struct {
 struct known_kernel {
 	struct kernel *kernel; /* NULL when it is ours, or the globs leave it out */
 	uint64_t last_key;
+	uint64_t last_start;
 	double repeats_us;
 	uint32_t repeats;
+	uint32_t case_name; /* in which the id stands for that kernel */
+	uint32_t earlier;   /* what it stood for in other cases: an index, plus 1 */
 	uint8_t role;
 	bool resolved;
 	bool launched;
 };
 
+struct earlier_kernel {
+	struct kernel *kernel;
+	uint32_t next;
+};
+
 struct loader {
 	struct profile *profile;
-	struct symbols symbols;
-	struct index texts;
-	struct index groups;
+	struct grouper grouper;
 	bool disagreed[ARRAY_SIZE(condition_facts)];
 
 	/* For the file being read. */
@@ -57,7 +66,10 @@ struct loader {
 	struct trace_reader reader;
 	struct overlaps overlaps;
 	VECTOR(struct known_kernel) kernels;
-	struct map groups_by_id;
+	VECTOR(struct earlier_kernel) earlier;
+	struct map is_earlier; /* by kernel and id */
+	bool all_want_clear;
+	bool has_halves;
 };
 
 bool condition_is(const char *condition, const char *value)
@@ -65,10 +77,24 @@ bool condition_is(const char *condition, const char *value)
 	return condition && !strcmp(condition, value);
 }
 
+static void add_card(struct profile *profile, const char *card)
+{
+	size_t at = 0;
+
+	while (at < profile->cards.count && strcmp(profile->cards.items[at], card) < 0)
+		at++;
+	if (at == profile->cards.count || strcmp(profile->cards.items[at], card) != 0)
+		*(const char **)VECTOR_INSERT(&profile->cards, at) =
+			pool_text(&profile->run.pool, card);
+}
+
 static void merge_conditions(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
+	const char *card;
 
+	for (size_t at = 0; (card = trace_nth_fact(&loader->reader, TRACE_FACT_CARD, at)); at++)
+		add_card(profile, card);
 	for (size_t at = 0; at < ARRAY_SIZE(condition_facts); at++) {
 		const char *fact = condition_facts[at].fact;
 		const char *value = trace_fact(&loader->reader, fact);
@@ -92,123 +118,15 @@ static void merge_conditions(struct loader *loader)
 static bool is_wanted(const char *globs, const struct kernel *kernel)
 {
 	return !globs || pattern_matches(globs, kernel->symbol ?: kernel->name) ||
-	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name);
+	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name) ||
+	       pattern_matches(globs, kernel->op);
 }
 
-static struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
+/* On a clock that all processes share. */
+static inline uint64_t unix_ns(const struct trace_file *file, uint64_t ticks)
 {
-	const struct trace_kernel *definition = trace_kernel(&loader->reader, id);
-	struct profile *profile = loader->profile;
-	struct known_kernel *known;
-
-	if (!definition)
-		id = 0;
-	while (loader->kernels.count <= id)
-		*VECTOR_ADD(&loader->kernels) = (struct known_kernel){ 0 };
-	known = &loader->kernels.items[id];
-	if (known->resolved)
-		return known;
-	known->resolved = true;
-	known->role = definition ? definition->role : TRACE_ROLE_PROGRAM;
-	if (known->role == TRACE_ROLE_PROGRAM) {
-		known->kernel = kernel_find(
-			&profile->kernels, &profile->run.pool, definition,
-			trace_binary(&loader->reader, definition ? definition->binary : 0), NULL);
-		if (!is_wanted(profile->globs, known->kernel))
-			known->kernel = NULL;
-	}
-	return known;
-}
-
-static inline struct known_kernel *known_kernel(struct loader *loader, uint32_t id)
-{
-	if (likely(id < loader->kernels.count && loader->kernels.items[id].resolved))
-		return &loader->kernels.items[id];
-	return resolve_kernel(loader, id);
-}
-
-static const char *unique_text(struct loader *loader, const char *text)
-{
-	return index_text(&loader->texts, &loader->profile->run.pool, text);
-}
-
-/* Fills in what the call has in common with its group. False when it belongs to none. */
-static bool describe_group(struct loader *loader, const struct trace_event *event,
-			   const struct kernel *kernel, struct group *group)
-{
-	const struct profile *profile = loader->profile;
-	const char *api = unique_text(loader, trace_api_name(&loader->reader, event->api));
-	const struct trace_stream *stream;
-
-	if (profile->globs && !kernel &&
-	    !(profile->grouping == BY_API && api && pattern_matches(profile->globs, api)))
-		return false;
-	if (profile->grouping == BY_STREAM) {
-		stream = trace_stream(&loader->reader, trace_event_stream(event));
-		group->key.process = loader->process;
-		group->key.device = stream ? stream->device : -1;
-		group->key.stream = stream ? stream->runtime_id : -1;
-		return stream || kernel;
-	}
-	group->key.api = api;
-	if (profile->grouping == BY_SITE) {
-		group->frame = symbols_site(&loader->symbols, &loader->reader, event->stack);
-		group->key.site = unique_text(loader, group->frame ? group->frame->label : NULL);
-		group->key.file = unique_text(loader, group->frame ? group->frame->file : NULL);
-		group->key.kernel = unique_text(loader, kernel ? kernel->short_name : NULL);
-		return group->frame || kernel;
-	}
-	return true;
-}
-
-static struct group *resolve_group(struct loader *loader, const struct trace_event *event,
-				   const struct kernel *kernel)
-{
-	struct obstack *pool = &loader->profile->run.pool;
-	struct group group = { 0 };
-	struct index_entry *entry;
-
-	if (!describe_group(loader, event, kernel, &group))
-		return NULL;
-	entry = index_find(&loader->groups, pool, &group.key, sizeof(group.key));
-	if (!entry->value)
-		entry->value = *VECTOR_ADD(&loader->profile->groups) =
-			pool_copy(pool, &group, sizeof(group));
-	return entry->value;
-}
-
-/* Calls with the same ids in one file are in the same group, so names are looked at only once. */
-static struct group *find_group(struct loader *loader, const struct trace_event *event,
-				const struct kernel *kernel)
-{
-	static struct group nowhere;
-	enum grouping grouping = loader->profile->grouping;
-	uint64_t place = grouping == BY_SITE	 ? event->stack
-			 : grouping == BY_STREAM ? trace_event_stream(event)
-						 : 0;
-	uint64_t key = place << 32 | (event->api + 1);
-	uint64_t subkey = grouping == BY_SITE ? (uintptr_t)kernel : !!kernel;
-	struct group *group = (struct group *)map_get(&loader->groups_by_id, key, subkey);
-
-	if (!group) {
-		group = resolve_group(loader, event, kernel) ?: &nowhere;
-		map_put(&loader->groups_by_id, key, subkey, (uintptr_t)group);
-	}
-	return group;
-}
-
-static void add_to_group(struct group *group, const struct trace_event *event, double host_us,
-			 const struct sample *sample)
-{
-	group->calls++;
-	group->launches += trace_is_launch(event);
-	group->failed += event->result != 0;
-	group->host_us += host_us;
-	group->longest_us = MAX_OF(group->longest_us, host_us);
-	group->samples += sample->outcome == OUTCOME_MEASURED;
-	group->device_us += sample->device_us;
-	if (event->type == TRACE_MEMORY_CALL && !event->result)
-		group->bytes += event->memory_call->bytes;
+	return file->header.started_unix_ns +
+	       (trace_file_ns(file, ticks) - file->header.started.ns);
 }
 
 static void settle_repeats(struct loader *loader, struct known_kernel *known)
@@ -220,59 +138,170 @@ static void settle_repeats(struct loader *loader, struct known_kernel *known)
 	row = kernel_row(&loader->profile->kernels, known->kernel, known->last_key);
 	row->launches += known->repeats;
 	row->host_us += known->repeats_us;
+	row->last_ns = MAX_OF(row->last_ns, unix_ns(&loader->reader.file, known->last_start));
 	known->repeats = 0;
 	known->repeats_us = 0;
+	known->last_start = 0;
 }
 
-/* Returns the row, or NULL for an untimed repeat. */
+static void leave_case(struct loader *loader, struct known_kernel *known, uint32_t id)
+{
+	settle_repeats(loader, known);
+	known->launched = false;
+	if (!known->kernel || map_get(&loader->is_earlier, (uintptr_t)known->kernel, id))
+		return;
+	map_put(&loader->is_earlier, (uintptr_t)known->kernel, id, true);
+	*VECTOR_ADD(&loader->earlier) = (struct earlier_kernel){ known->kernel, known->earlier };
+	known->earlier = (uint32_t)loader->earlier.count;
+}
+
+static struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
+{
+	struct trace_reader *reader = &loader->reader;
+	const struct trace_kernel *definition = trace_kernel(reader, id);
+	struct profile *profile = loader->profile;
+	struct known_kernel *known;
+
+	if (!definition)
+		id = 0;
+	while (loader->kernels.count <= id)
+		*VECTOR_ADD(&loader->kernels) = (struct known_kernel){ 0 };
+	known = &loader->kernels.items[id];
+	if (known->resolved && known->case_name == reader->case_name)
+		return known;
+	leave_case(loader, known, id);
+	known->resolved = true;
+	known->case_name = reader->case_name;
+	known->role = definition ? definition->role : TRACE_ROLE_PROGRAM;
+	if (known->role == TRACE_ROLE_PROGRAM) {
+		known->kernel =
+			kernel_find(&profile->kernels, &profile->run.pool, definition,
+				    trace_binary(reader, definition ? definition->binary : 0),
+				    trace_label(reader, reader->case_name));
+		if (!is_wanted(profile->globs, known->kernel))
+			known->kernel = NULL;
+	}
+	return known;
+}
+
+static inline struct known_kernel *known_kernel(struct loader *loader, uint32_t id)
+{
+	if (likely(id < loader->kernels.count && loader->kernels.items[id].resolved &&
+		   loader->kernels.items[id].case_name == loader->reader.case_name))
+		return &loader->kernels.items[id];
+	return resolve_kernel(loader, id);
+}
+
+/* What it takes to tell an autotuner's choice. */
+static void note_turn(struct loader *loader, struct kernel *kernel, struct kernel_row *row,
+		      uint64_t start)
+{
+	uint64_t ns = unix_ns(&loader->reader.file, start);
+
+	row->first_ns = MIN_OF(row->first_ns, ns);
+	row->last_ns = MAX_OF(row->last_ns, ns);
+	if (unlikely(row->last_process != loader->process)) {
+		row->last_process = loader->process;
+		row->returns = 0;
+		kernel->first_uses++;
+	} else if (loader->profile->kernels.has_rivals && kernel->namesakes->latest) {
+		row->returns += kernel->namesakes->latest != kernel && row->returns < UINT32_MAX;
+	}
+	if (loader->profile->kernels.has_rivals)
+		kernel->namesakes->latest = kernel;
+}
+
+/* Returns the row, or NULL for an untimed repeat. Among rivals, every launch's turn counts. */
 static inline struct kernel_row *add_to_row(struct loader *loader, struct known_kernel *known,
 					    const struct trace_event *event, double host_us)
 {
 	uint64_t key = ROW_KEY(event->launch->signature, event->launch->blocks);
+	struct kernel_set *kernels = &loader->profile->kernels;
 	struct kernel_row *row;
 
 	if (key == known->last_key && known->launched && event->type == TRACE_LAUNCH &&
-	    !event->result && known->repeats < UINT32_MAX) {
+	    !event->result && known->repeats < UINT32_MAX &&
+	    (!kernels->has_rivals || known->kernel->namesakes->latest == known->kernel)) {
 		known->repeats++;
 		known->repeats_us += host_us;
+		known->last_start = MAX_OF(known->last_start, event->call->start);
 		return NULL;
 	}
 	settle_repeats(loader, known);
 	known->last_key = key;
 	known->launched = true;
-	row = kernel_row(&loader->profile->kernels, known->kernel, key);
+	row = kernel_row(kernels, known->kernel, key);
 	row->launches++;
 	row->failed += event->result != 0;
 	row->host_us += host_us;
-	if (unlikely(row->last_process != loader->process)) {
-		row->last_process = loader->process;
-		known->kernel->first_uses++;
-	}
+	note_turn(loader, known->kernel, row, event->call->start);
 	return row;
+}
+
+static struct timing *timing_of(struct kernel_row *row, bool warm_half)
+{
+	struct timing **timing = warm_half ? &row->warm : &row->timing;
+
+	if (!*timing)
+		*timing = allocate(1, sizeof(**timing));
+	return *timing;
 }
 
 /* `row` is NULL for a kernel that has none. */
 static struct sample add_sample(struct loader *loader, enum trace_kernel_role role,
-				struct kernel_row *row, const struct trace_timed_launch *launch)
+				struct kernel_row *row, const struct trace_event *event)
 {
-	struct sample sample = sample_judge(&loader->overlaps, &loader->reader, launch);
+	struct sample sample =
+		sample_judge(&loader->overlaps, &loader->reader, event->timed_launch);
 	uint32_t repetition = loader->process->header.repetition;
+	bool replay = event->type == TRACE_REPLAY;
 
+	if (sample.outcome == OUTCOME_MEASURED)
+		sample.clear_wanted |= loader->all_want_clear;
+	else if (replay)
+		return sample; /* the other outcomes count launches */
 	if (role == TRACE_ROLE_PROGRAM)
 		sample_counts_add(&loader->profile->counts, &sample);
 	else if (role == TRACE_ROLE_FLOOR)
 		timing_add(&loader->profile->floor, &sample, repetition);
-	if (row && !row->timing)
-		row->timing = allocate(1, sizeof(*row->timing));
 	if (row)
-		timing_add(row->timing, &sample, repetition);
+		timing_add(timing_of(row, replay && loader->has_halves && !sample.clear_wanted),
+			   &sample, repetition);
 	return sample;
+}
+
+static struct kernel_row *row_of(struct loader *loader, const struct known_kernel *known,
+				 uint64_t key)
+{
+	return known->kernel ? kernel_row(&loader->profile->kernels, known->kernel, key) : NULL;
+}
+
+static void add_replay(struct loader *loader, const struct trace_event *event)
+{
+	const struct trace_launch *launch = event->launch;
+	const struct known_kernel *known = known_kernel(loader, launch->kernel);
+
+	add_sample(loader, known->role,
+		   row_of(loader, known, ROW_KEY(launch->signature, launch->blocks)), event);
+}
+
+static void add_bench(struct loader *loader, const struct trace_bench *record)
+{
+	struct kernel_row *row = row_of(loader, known_kernel(loader, record->kernel),
+					ROW_KEY(record->signature, record->blocks));
+	struct bench bench = bench_of(record);
+	/* What could not be replayed has no warm half. */
+	bool warm_half = loader->has_halves && !record->clear_wanted && bench.stop < STOP_FAILED;
+
+	if (row)
+		bench_merge(&timing_of(row, warm_half)->bench, &bench);
 }
 
 static void read_calls(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
 	double us_per_tick = loader->reader.file.ns_per_tick / 1000;
+	bool grouping = !is_sum_of_rows(profile->grouping);
 	uint64_t calls = 0, launches = 0;
 	struct known_kernel no_kernel = { 0 };
 	struct trace_event event;
@@ -285,17 +314,20 @@ static void read_calls(struct loader *loader)
 
 		if (trace_is_launch(&event))
 			known = known_kernel(loader, event.launch->kernel);
+		else if (event.type == TRACE_REPLAY)
+			add_replay(loader, &event);
+		else if (event.type == TRACE_BENCH)
+			add_bench(loader, event.bench);
 		if (known->kernel)
 			row = add_to_row(loader, known, &event, host_us);
 		if (event.type == TRACE_TIMED_LAUNCH)
-			sample = add_sample(loader, known->role, row, event.timed_launch);
-		if (known->role != TRACE_ROLE_PROGRAM)
+			sample = add_sample(loader, known->role, row, &event);
+		if (known->role != TRACE_ROLE_PROGRAM || !trace_is_call(&event))
 			continue;
 		calls++;
 		launches += trace_is_launch(&event);
-		if (profile->grouping != BY_KERNEL)
-			add_to_group(find_group(loader, &event, known->kernel), &event, host_us,
-				     &sample);
+		if (grouping)
+			grouper_add(&loader->grouper, &event, known->kernel, host_us, &sample);
 	}
 	foreach(known, &loader->kernels)
 		settle_repeats(loader, known);
@@ -309,19 +341,41 @@ static bool wants_arguments(const struct loader *loader)
 	foreach(known, &loader->kernels)
 		if (known->kernel && !known->kernel->varied)
 			return true;
-	return false;
+	return loader->earlier.count;
+}
+
+/* These two go through the kernels that an id has stood for, until one is NULL. */
+static struct earlier_kernel latest_with_id(const struct loader *loader, uint32_t id)
+{
+	if (id >= loader->kernels.count)
+		return (struct earlier_kernel){ 0 };
+	return (struct earlier_kernel){ loader->kernels.items[id].kernel,
+					loader->kernels.items[id].earlier };
+}
+
+static struct earlier_kernel the_one_before(const struct loader *loader, struct earlier_kernel at)
+{
+	return at.next ? loader->earlier.items[at.next - 1] : (struct earlier_kernel){ 0 };
 }
 
 static void keep_arguments(const struct trace_signature *signature, void *context)
 {
 	struct loader *loader = context;
-	struct kernel *kernel = signature->kernel < loader->kernels.count
-					? loader->kernels.items[signature->kernel].kernel
-					: NULL;
+	struct profile *profile = loader->profile;
 
-	if (kernel)
-		kernel_keep_arguments(&loader->profile->kernels, &loader->profile->run.pool, kernel,
-				      signature);
+	for (struct earlier_kernel at = latest_with_id(loader, signature->kernel); at.kernel;
+	     at = the_one_before(loader, at))
+		kernel_keep_arguments(&profile->kernels, &profile->run.pool, at.kernel, signature);
+}
+
+static void keep_tensors(const struct trace_shapes *shapes, void *context)
+{
+	struct loader *loader = context;
+	struct profile *profile = loader->profile;
+
+	for (struct earlier_kernel at = latest_with_id(loader, shapes->kernel); at.kernel;
+	     at = the_one_before(loader, at))
+		kernel_keep_tensors(&profile->kernels, &profile->run.pool, at.kernel, shapes);
 }
 
 static void load_process(struct loader *loader, struct process *process)
@@ -331,16 +385,22 @@ static void load_process(struct loader *loader, struct process *process)
 	if (!process_open(&profile->run, process, &loader->reader))
 		return;
 	loader->process = process;
-	loader->kernels.count = 0;
+	loader->kernels.count = loader->earlier.count = 0;
+	loader->all_want_clear =
+		condition_is(trace_fact(&loader->reader, TRACE_FACT_CACHE), "clear");
+	loader->has_halves = condition_is(trace_fact(&loader->reader, TRACE_FACT_CACHE), "both");
+	grouper_begin_file(&loader->grouper, process, &loader->reader);
 	overlaps_find(&loader->overlaps, &loader->reader);
 	read_calls(loader);
-	if (wants_arguments(loader))
+	if (wants_arguments(loader)) {
 		trace_each_signature(&loader->reader, keep_arguments, loader);
+		trace_each_shapes(&loader->reader, keep_tensors, loader);
+	}
 	merge_conditions(loader);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
 	profile->lost += process->header.lost;
 	profile->lost_launches += process->header.lost_launches;
-	map_release(&loader->groups_by_id);
+	map_release(&loader->is_earlier);
 	overlaps_release(&loader->overlaps);
 	process_close(&profile->run, process, &loader->reader);
 }
@@ -348,23 +408,24 @@ static void load_process(struct loader *loader, struct process *process)
 bool profile_load(struct profile *profile, const char *path, enum grouping grouping,
 		  const char *globs)
 {
-	struct loader loader = { .profile = profile, .symbols.run = &profile->run };
+	struct loader loader = { .profile = profile };
 
 	*profile = (struct profile){ .grouping = grouping, .globs = globs };
 	if (!run_open(&profile->run, path))
 		return false;
+	grouper_open(&loader.grouper, profile);
 	foreach(process, &profile->run.processes)
 		load_process(&loader, process);
 	kernel_set_finish(&profile->kernels);
+	mark_choices(&profile->kernels);
 	if (profile->kernels.thinned)
 		run_warn(&profile->run,
 			 "There were over %d rows, so the kernels with the most are marked as "
 			 "varied.",
 			 MOST_FURTHER_ROWS);
 	free(loader.kernels.items);
-	index_release(&loader.groups);
-	index_release(&loader.texts);
-	symbols_release(&loader.symbols);
+	free(loader.earlier.items);
+	grouper_close(&loader.grouper);
 	return true;
 }
 
@@ -373,6 +434,7 @@ void profile_release(struct profile *profile)
 	kernel_set_release(&profile->kernels);
 	timing_release(&profile->floor);
 	free(profile->groups.items);
+	free(profile->portions.items);
 	free(profile->cards.items);
 	run_close(&profile->run);
 }

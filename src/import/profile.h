@@ -3,16 +3,25 @@
 #define NPUINJECT_IMPORT_PROFILE_H
 
 #include "import/kernel.h"
+#include "import/range.h"
 #include "import/symbols.h"
 
 enum grouping {
 	BY_KERNEL,
+	BY_OP,
+	BY_CASE,
 	BY_API,
 	BY_STREAM,
+	BY_RANGE,
 	BY_SITE,
 };
 
 extern const char *const grouping_names[]; /* ends with NULL */
+
+static inline bool is_sum_of_rows(enum grouping grouping)
+{
+	return grouping == BY_KERNEL || grouping == BY_OP || grouping == BY_CASE;
+}
 
 /* The calls that have in common what the grouping asks for. The other members of `key` are zero. */
 struct group {
@@ -21,11 +30,17 @@ struct group {
 		const char *kernel;
 		const char *site; /* its label */
 		const char *file;
+		const char *op;
+		const char *case_name;
+		const struct range *range;
 		const struct process *process;
 		int32_t device;
 		int32_t stream;
 	} key;
 	const struct frame *frame; /* the first seen at the site */
+	struct group *outer;	   /* of the range that this one lies in */
+	size_t place;		   /* among the profile's */
+	bool timed;		   /* device_us means something */
 	uint64_t calls;
 	uint64_t launches;
 	uint64_t failed;
@@ -34,6 +49,14 @@ struct group {
 	double host_us;
 	double longest_us;
 	double device_us;
+};
+
+/* In `bench` a launch has no time of its own, so a group counts its launches of each row. */
+struct portion {
+	const struct group *group;
+	const struct kernel *kernel;
+	uint64_t row_key;
+	uint64_t launches;
 };
 
 /* How the run was made. NULL: no process said. */
@@ -57,7 +80,8 @@ struct profile {
 	struct conditions conditions;
 	VECTOR(const char *) cards; /* the physical cards that were sampled, sorted */
 	struct kernel_set kernels;
-	VECTOR(struct group *) groups;
+	VECTOR(struct group *) groups; /* not by op or case, which are sums of rows */
+	VECTOR(struct portion *) portions;
 	struct timing floor;
 
 	/* Of the whole run, whatever the globs. */

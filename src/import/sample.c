@@ -181,14 +181,15 @@ struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader 
 	const struct trace_sample *raw = &launch->sample;
 	struct sample sample = { .outcome = OUTCOME_OTHER };
 	struct span span;
-	bool placed;
+	/* Replays run after a drain, with all other work locked out. */
+	bool alone = TRACE_HEAD_TYPE(launch->launch.call.head) == TRACE_REPLAY, placed;
 
 	if (!is_measured(raw)) {
 		if (raw->outcome != OUTCOME_MEASURED && raw->outcome < OUTCOME_COUNT)
 			sample.outcome = raw->outcome;
 		return sample;
 	}
-	placed = span_of(reader, launch, &span);
+	placed = !alone && span_of(reader, launch, &span);
 	if (placed && came_too_late(overlaps, &span))
 		return (struct sample){ .outcome = OUTCOME_UNFINISHED };
 	sample.outcome = OUTCOME_MEASURED;
@@ -198,6 +199,6 @@ struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader 
 	sample.unheld = raw->flags & SAMPLE_UNHELD;
 	sample.overlapped = (raw->flags & SAMPLE_BESIDE_UNTIMED) ||
 			    (placed && meets_shared_time(overlaps, &span));
-	sample.cold = sample.cleared && placed && !sample.overlapped;
+	sample.cold = sample.cleared && (alone || placed) && !sample.overlapped;
 	return sample;
 }

@@ -23,7 +23,8 @@ static const char *const stream_actions[] = {
 
 static const char *const places[] = {
 	[PLACE_DEVICE] = "device",     [PLACE_HOST] = "host",	    [PLACE_ADDRESSES] = "addresses",
-	[PLACE_PHYSICAL] = "physical", [PLACE_MAPPING] = "mapping",
+	[PLACE_PHYSICAL] = "physical", [PLACE_MAPPING] = "mapping", [PLACE_TENSOR] = "tensor",
+	[PLACE_HEAP] = "heap",	       [PLACE_REGION] = "region",
 };
 
 static const char *const directions[] = {
@@ -31,6 +32,21 @@ static const char *const directions[] = {
 	[HOST_TO_DEVICE] = "host_to_device",
 	[DEVICE_TO_HOST] = "device_to_host",
 	[DEVICE_TO_DEVICE] = "device_to_device",
+};
+
+static const char *const annotation_actions[] = {
+	[TRACE_MARK] = "mark",
+	[TRACE_RANGE_START] = "range_start",
+	[TRACE_RANGE_END] = "range_end",
+	[TRACE_DOMAIN_CREATE] = "domain_create",
+	[TRACE_DOMAIN_DESTROY] = "domain_destroy",
+};
+
+static const char *const event_types[] = {
+	[TRACE_CALL] = "call",		 [TRACE_STREAM_CALL] = "call",
+	[TRACE_MEMORY_CALL] = "call",	 [TRACE_LAUNCH] = "launch",
+	[TRACE_TIMED_LAUNCH] = "launch", [TRACE_ANNOTATION] = "annotation",
+	[TRACE_REPLAY] = "replay",	 [TRACE_BENCH] = "bench",
 };
 
 static const char *const roles[] = {
@@ -42,12 +58,15 @@ struct exporter {
 	struct run *run;
 	struct json json;
 	struct symbols symbols;
+	struct ranges ranges;
 
 	/* For the file being read. */
 	struct trace_reader reader;
 	struct overlaps overlaps;
 	struct obstack pool;
-	struct map names; /* by kernel id */
+	struct map names;   /* by kernel id */
+	struct map tensors; /* by kernel id and signature */
+	struct index tensor_texts;
 };
 
 static const char *kernel_name(struct exporter *exporter, const struct trace_kernel *kernel)
@@ -61,6 +80,26 @@ static const char *kernel_name(struct exporter *exporter, const struct trace_ker
 	return *name ? name : NULL;
 }
 
+static void keep_tensors(const struct trace_shapes *shapes, void *context)
+{
+	struct exporter *exporter = context;
+	struct tensors tensors = tensors_spell(&exporter->tensor_texts, &exporter->pool, shapes);
+
+	if (shapes->signature)
+		map_put(&exporter->tensors, shapes->kernel, shapes->signature,
+			(uintptr_t)pool_copy(&exporter->pool, &tensors, sizeof(tensors)));
+}
+
+static void describe_origin(struct row *row, struct trace_reader *reader,
+			    const struct trace_event *event)
+{
+	row_add(row, "type", NULL, NAME_OF(event_types, event->type));
+	if (event->type != TRACE_BENCH)
+		row_add(row, "api", NULL, TEXT_VALUE(trace_api_name(reader, event->api)));
+	row_add(row, "pid", NULL, COUNT_VALUE(reader->file.header.pid));
+	row_add(row, "tid", NULL, COUNT_VALUE(event->tid));
+}
+
 static void describe_call(struct row *row, struct trace_reader *reader,
 			  const struct trace_event *event)
 {
@@ -69,10 +108,6 @@ static void describe_call(struct row *row, struct trace_reader *reader,
 	bool has_clock = !isnan(file->ns_per_tick);
 	uint64_t start = event->call->start;
 
-	row_add(row, "type", NULL, TEXT_VALUE(trace_is_launch(event) ? "launch" : "call"));
-	row_add(row, "api", NULL, TEXT_VALUE(trace_api_name(reader, event->api)));
-	row_add(row, "pid", NULL, COUNT_VALUE(file->header.pid));
-	row_add(row, "tid", NULL, COUNT_VALUE(event->tid));
 	if (stream || trace_is_launch(event)) {
 		row_add(row, "device", NULL,
 			VALUE_IF(stream && stream->device >= 0, INTEGER_VALUE(stream->device)));
@@ -87,12 +122,17 @@ static void describe_call(struct row *row, struct trace_reader *reader,
 	row_add(row, "result", NULL, INTEGER_VALUE(event->result));
 }
 
+/* What names the row that it belongs to. */
 static void describe_launch(struct row *row, struct exporter *exporter,
 			    const struct trace_launch *launch)
 {
 	const struct trace_kernel *kernel = trace_kernel(&exporter->reader, launch->kernel);
 	const struct trace_binary *binary =
 		trace_binary(&exporter->reader, kernel ? kernel->binary : 0);
+	const struct tensors *tensors = (const struct tensors *)map_get(
+		&exporter->tensors, launch->kernel, launch->signature);
+	const struct range *range =
+		ranges_find(&exporter->ranges, &exporter->reader, exporter->reader.range);
 	bool has_key = kernel && kernel->has_tiling_key;
 
 	row_add(row, "kernel", NULL, VALUE_IF(kernel, TEXT_VALUE(kernel_name(exporter, kernel))));
@@ -103,6 +143,11 @@ static void describe_launch(struct row *row, struct exporter *exporter,
 	row_add(row, "blocks", NULL, COUNT_VALUE(launch->blocks));
 	row_add(row, "signature", NULL,
 		VALUE_IF(launch->signature, HEX_VALUE(launch->signature, 8)));
+	row_add(row, "shapes", NULL, VALUE_IF(tensors, TEXT_VALUE(tensors->shapes)));
+	row_add(row, "types", NULL, VALUE_IF(tensors, TEXT_VALUE(tensors->types)));
+	row_add(row, "case", NULL,
+		TEXT_VALUE(trace_label(&exporter->reader, exporter->reader.case_name)));
+	row_add(row, "range", NULL, VALUE_IF(range, TEXT_VALUE(range->path)));
 	row_add(row, "injected", NULL, FLAG_VALUE(kernel && kernel->role != TRACE_ROLE_PROGRAM));
 	row_add(row, "role", NULL, VALUE_IF(kernel, NAME_OF(roles, kernel->role)));
 }
@@ -110,7 +155,7 @@ static void describe_launch(struct row *row, struct exporter *exporter,
 static void describe_sample(struct row *row, struct exporter *exporter,
 			    const struct trace_event *event)
 {
-	bool timed = event->type == TRACE_TIMED_LAUNCH, measured = false;
+	bool timed = event->type != TRACE_LAUNCH, measured = false;
 	struct sample sample = { 0 };
 
 	if (timed) {
@@ -121,8 +166,37 @@ static void describe_sample(struct row *row, struct exporter *exporter,
 	row_add(row, "cold", NULL, VALUE_IF(measured, FLAG_VALUE(sample.cold)));
 	row_add(row, "overlapped", NULL, VALUE_IF(measured, FLAG_VALUE(sample.overlapped)));
 	row_add(row, "unheld", NULL, VALUE_IF(measured, FLAG_VALUE(sample.unheld)));
+	if (event->type == TRACE_REPLAY)
+		row_add(row, "cache", NULL,
+			TEXT_VALUE(event->timed_launch->sample.flags & SAMPLE_CLEAR_WANTED
+					   ? "clear"
+					   : "keep"));
 	row_add(row, "skipped", NULL,
 		VALUE_IF(timed && !measured, TEXT_VALUE(outcome_keys[sample.outcome])));
+}
+
+static void describe_bench(struct row *row, struct exporter *exporter,
+			   const struct trace_bench *record)
+{
+	struct trace_launch launch = { .kernel = record->kernel,
+				       .blocks = record->blocks,
+				       .signature = record->signature };
+	struct bench bench = bench_of(record);
+
+	describe_launch(row, exporter, &launch);
+	row_add(row, "cache", NULL, TEXT_VALUE(record->clear_wanted ? "clear" : "keep"));
+	describe_benching(row, &bench);
+}
+
+static void describe_annotation(struct row *row, struct trace_reader *reader,
+				const struct trace_annotation *call)
+{
+	row_add(row, "action", NULL, NAME_OF(annotation_actions, call->action));
+	row_add(row, "name", NULL, TEXT_VALUE(trace_label(reader, call->name)));
+	row_add(row, "domain", NULL, TEXT_VALUE(trace_label(reader, call->domain)));
+	row_add(row, "range_id", NULL,
+		VALUE_IF(call->action == TRACE_RANGE_START || call->action == TRACE_RANGE_END,
+			 DIGITS_VALUE(call->range_id)));
 }
 
 static void describe_memory(struct row *row, const struct trace_memory_call *call)
@@ -159,10 +233,16 @@ static void export_call(struct exporter *exporter, const struct trace_event *eve
 	struct row row;
 
 	row.count = 0;
-	describe_call(&row, &exporter->reader, event);
-	if (trace_is_launch(event)) {
+	describe_origin(&row, &exporter->reader, event);
+	if (event->type == TRACE_BENCH)
+		describe_bench(&row, exporter, event->bench);
+	else
+		describe_call(&row, &exporter->reader, event);
+	if (trace_is_launch(event) || event->type == TRACE_REPLAY) {
 		describe_launch(&row, exporter, event->launch);
 		describe_sample(&row, exporter, event);
+	} else if (event->type == TRACE_ANNOTATION) {
+		describe_annotation(&row, &exporter->reader, event->annotation);
 	} else if (event->type == TRACE_MEMORY_CALL) {
 		describe_memory(&row, event->memory_call);
 	} else if (event->type == TRACE_STREAM_CALL) {
@@ -175,7 +255,8 @@ static void export_call(struct exporter *exporter, const struct trace_event *eve
 
 static void export_heading(struct exporter *exporter, const struct process *process)
 {
-	static const char *const facts[] = { TRACE_FACT_MODE, TRACE_FACT_SOC, TRACE_FACT_CACHE,
+	static const char *const facts[] = { TRACE_FACT_MODE,	      TRACE_FACT_SOC,
+					     TRACE_FACT_CANN_VERSION, TRACE_FACT_CACHE,
 					     TRACE_FACT_CLEAR_METHOD, TRACE_FACT_FLOOR_METHOD };
 	struct trace_reader *reader = &exporter->reader;
 	struct row row = { 0 };
@@ -197,18 +278,22 @@ static void export_process(struct exporter *exporter, struct process *process)
 		return;
 	pool_open(&exporter->pool);
 	overlaps_find(&exporter->overlaps, &exporter->reader);
+	trace_each_shapes(&exporter->reader, keep_tensors, exporter);
 	export_heading(exporter, process);
 	while (!ferror_unlocked(exporter->json.out) && trace_next_call(&exporter->reader, &event))
 		export_call(exporter, &event);
 	overlaps_release(&exporter->overlaps);
 	map_release(&exporter->names);
+	map_release(&exporter->tensors);
+	index_release(&exporter->tensor_texts);
+	ranges_end_file(&exporter->ranges);
 	pool_close(&exporter->pool);
 	process_close(exporter->run, process, &exporter->reader);
 }
 
 void export_jsonl(struct run *run, FILE *out)
 {
-	struct exporter exporter = { .run = run, .symbols.run = run };
+	struct exporter exporter = { .run = run, .symbols.run = run, .ranges.pool = &run->pool };
 
 	json_open(&exporter.json, out);
 	foreach(process, &run->processes)
@@ -221,5 +306,6 @@ void export_jsonl(struct run *run, FILE *out)
 		json_put_line(&exporter.json, &row);
 	}
 	json_close(&exporter.json);
+	ranges_release(&exporter.ranges);
 	symbols_release(&exporter.symbols);
 }

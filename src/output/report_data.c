@@ -10,9 +10,8 @@ enum {
 };
 
 static const char *const table_keys[] = {
-	[BY_API] = "apis",
-	[BY_STREAM] = "streams",
-	[BY_SITE] = "sites",
+	[BY_OP] = "ops",   [BY_CASE] = "cases",	    [BY_RANGE] = "ranges",
+	[BY_API] = "apis", [BY_STREAM] = "streams", [BY_SITE] = "sites",
 };
 
 static void describe_counted_process(struct row *row, const void *item, const void *context)
@@ -91,7 +90,8 @@ static void describe_with_conditions(struct row *row, const void *item, const vo
 	report_table(summary, summary->profile->grouping).describe(row, item, summary);
 	row_add(row, "soc", NULL, TEXT_VALUE(conditions->soc));
 	row_add(row, "simulated", NULL, fact_flag(conditions->simulated));
-	row_add(row, "cache", NULL, TEXT_VALUE(conditions->cache));
+	if (summary->profile->grouping != BY_KERNEL) /* a kernel's row has its own */
+		row_add(row, "cache", NULL, TEXT_VALUE(conditions->cache));
 	row_add(row, "floor_us", NULL, TIME_VALUE(summary->floor.median));
 }
 

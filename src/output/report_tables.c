@@ -28,6 +28,26 @@ static bool has_samples(const struct summary *summary)
 	return summary->profile->counts.outcomes[OUTCOME_MEASURED];
 }
 
+static bool is_bench(const struct summary *summary)
+{
+	return condition_is(summary->profile->conditions.mode, "bench");
+}
+
+/* For people, "float16;float16;float16" is "float16". */
+static const char *types_in_short(const char *types)
+{
+	static char first[32];
+	size_t length = types ? strcspn(types, ";") : 0;
+
+	if (!length || length >= sizeof(first))
+		return types;
+	for (const char *next = types + length; *next; next += 1 + length)
+		if (*next != ';' || strncmp(next + 1, types, length) != 0)
+			return types;
+	*(char *)mempcpy(first, types, length) = '\0';
+	return first;
+}
+
 static void describe_identity(struct row *row, const struct summary_row *item,
 			      const struct kernel *kernel, const struct kernel_row *launched)
 {
@@ -36,12 +56,14 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 	row_add(row, NULL, "Kernel", TEXT_VALUE(item->label));
 	row_add(row, "name", NULL, TEXT_VALUE(kernel->name));
 	row_add(row, "symbol", NULL, TEXT_VALUE(kernel->symbol));
-	row_add(row, "variant", "Variant", TEXT_VALUE(item->variant));
 	row_add(row, "op", NULL, TEXT_VALUE(kernel->op));
-	row_add(row, "case", NULL, TEXT_VALUE(kernel->case_name));
-	row_add(row, "shapes", NULL, TEXT_VALUE(launched->tensors.shapes));
+	row_add(row, "shapes", "Shapes", TEXT_VALUE(launched->tensors.shapes));
 	row_add(row, "types", NULL, TEXT_VALUE(launched->tensors.types));
-	row_add(row, "chosen", NULL,
+	row_add_spare(row, NULL, "Types", item->types_differ ? ESSENTIAL : SPARE_BLOCKS,
+		      TEXT_VALUE(types_in_short(launched->tensors.types)));
+	row_add(row, "variant", "Variant", TEXT_VALUE(item->variant));
+	row_add(row, "case", "Case", TEXT_VALUE(kernel->case_name));
+	row_add(row, "chosen", "Chosen",
 		VALUE_IF(launched->choice, FLAG_VALUE(launched->choice == CHOICE_CHOSEN)));
 	row_add(row, "cache", NULL, TEXT_VALUE(item->cache));
 	row_add(row, "signature", NULL,
@@ -57,14 +79,18 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 }
 
 static void describe_samples(struct row *row, const struct summary *summary,
-			     const struct sample_counts *counts)
+			     const struct summary_row *item, const struct sample_counts *counts)
 {
 	static uint64_t skipped[OUTCOME_KINDS];
 	static const struct tally tally = { outcome_keys, skipped };
 	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
-	bool clearing = condition_is(summary->profile->conditions.cache, "clear") && samples;
+	bool clearing = counts->clear_wanted;
 
-	memcpy(skipped, counts->outcomes, sizeof(skipped));
+	/* Both halves are of the same launches. */
+	memcpy(skipped,
+	       (item->is_warm_half && item->row->timing ? &item->row->timing->counts : counts)
+		       ->outcomes,
+	       sizeof(skipped));
 	skipped[OUTCOME_MEASURED] = 0;
 	row_add(row, "samples", NULL, COUNT_VALUE(samples));
 	row_add(row, "skipped", NULL, TALLY_VALUE(&tally, OUTCOME_KINDS));
@@ -77,15 +103,37 @@ static void describe_samples(struct row *row, const struct summary *summary,
 		      VALUE_IF(clearing, COUNT_VALUE(counts->cold)));
 }
 
-static void describe_times(struct row *row, const struct timing_summary *times)
+void describe_benching(struct row *row, const struct bench *bench)
 {
+	static const char *const scopes[] = {
+		[SNAPSHOT_ALL] = "all", [SNAPSHOT_ARGUMENTS] = "arguments"
+	};
+	const char *scope = bench->snapshot < ARRAY_SIZE(scopes) ? scopes[bench->snapshot] : NULL;
+
+	row_add_spare(row, "warm_ups", "Warm-ups", SPARE_DETAIL,
+		      VALUE_IF(bench->happened, COUNT_VALUE(bench->warm_ups)));
+	row_add_spare(row, "stop", "Stopped",
+		      bench->stop == STOP_PRECISE ? SPARE_BLOCKS : SPARE_SAMPLES,
+		      VALUE_IF(bench->happened, TEXT_VALUE(stop_keys[bench->stop])));
+	row_add_spare(row, "snapshot", "Snapshot",
+		      bench->snapshot == SNAPSHOT_ARGUMENTS ? SPARE_SAMPLES : SPARE_DETAIL,
+		      TEXT_VALUE(scope));
+	row_add(row, "snapshot_bytes", NULL, VALUE_IF(scope, BYTES_VALUE(bench->snapshot_bytes)));
+	row_add_spare(row, "restored_bytes", "Restored", SPARE_SPREAD,
+		      VALUE_IF(scope, BYTES_VALUE(bench->restored_bytes)));
+}
+
+static void describe_times(struct row *row, const struct summary_row *item)
+{
+	const struct timing_summary *times = item->times;
+
 	row_add(row, "median_us", "Median", VALUE_IF(times, TIME_VALUE(times->all.median)));
 	row_add_spare(row, "min_us", "Min", SPARE_DETAIL,
 		      VALUE_IF(times, TIME_VALUE(times->all.min)));
 	row_add_spare(row, "p95_us", "P95", SPARE_SPREAD,
 		      VALUE_IF(times, TIME_VALUE(times->all.p95)));
 	row_add(row, "max_us", NULL, VALUE_IF(times, TIME_VALUE(times->all.max)));
-	row_add(row, "total_us", "Total", VALUE_IF(times, TIME_VALUE(times->all.total)));
+	row_add(row, "total_us", "Total", VALUE_IF(times, TIME_VALUE(item->total_us)));
 	row_add(row, "run_medians_us", NULL,
 		TIMES_VALUE(times ? times->run_medians : NULL, times ? (unsigned)times->runs : 0));
 }
@@ -107,28 +155,34 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 {
 	static const struct kernel no_kernel;
 	static const struct kernel_row no_launches;
-	static const struct sample_counts no_counts;
+	static const struct timing no_timing;
 	const struct summary *summary = context;
 	const struct summary_row *item = summary_row;
 	const struct kernel_row *launched = item->row ? item->row : &no_launches;
+	const struct timing *timing = item->timing ? item->timing : &no_timing;
 	bool on_device = summary->device_us > 0;
 	double host_mean = mean(launched->host_us, launched->launches), share = NAN;
 
 	fetch_ahead(summary, item);
 	describe_identity(row, item, item->kernel ? item->kernel : &no_kernel, launched);
+	row_add(row, NULL, "Cache",
+		VALUE_IF(condition_is(summary->profile->conditions.cache, "both"),
+			 TEXT_VALUE(item->cache)));
 	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
 	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));
 	row_add(row, NULL, "Failed", VALUE_IF(launched->failed, COUNT_VALUE(launched->failed)));
-	describe_samples(row, summary, launched->timing ? &launched->timing->counts : &no_counts);
-	describe_times(row, item->times);
+	describe_samples(row, summary, item, &timing->counts);
+	describe_times(row, item);
 	row_add(row, "host_mean_us", on_device ? NULL : "Host mean", TIME_VALUE(host_mean));
 	row_add(row, "host_total_us", on_device ? NULL : "Host total",
 		TIME_VALUE(launched->host_us));
 	if (!on_device)
 		share = percent(launched->host_us, summary->host_us);
-	else if (item->times)
-		share = percent(item->times->all.total, summary->device_us);
+	else if (item->times && !item->is_warm_half)
+		share = percent(item->total_us, summary->device_us);
 	row_add_spare(row, NULL, "Share", SPARE_SHARE, SHARE_VALUE(share));
+	if (is_bench(summary))
+		describe_benching(row, &timing->bench);
 }
 
 static void describe_stream(struct row *row, const struct group_key *key, const struct run *run)
@@ -153,38 +207,82 @@ static void describe_site(struct row *row, const struct group *group)
 		TEXT_VALUE(group->key.kernel ? group->key.kernel : group->key.api));
 }
 
-static void describe_group(struct row *row, const void *item, const void *context)
+static void describe_range(struct row *row, const struct range *range)
 {
-	const struct summary *summary = context;
-	const struct group *group = item;
-	enum grouping grouping = summary->profile->grouping;
-	bool on_device = grouping != BY_API && summary->device_us > 0;
-	double device_us = group->samples ? group->device_us : NAN;
+	row_add(row, "range", NULL, VALUE_IF(range, TEXT_VALUE(range->path)));
+	row_add(row, NULL, "Range", TEXT_VALUE(range ? range->path : "(no range)"));
+	row_add(row, "name", NULL, VALUE_IF(range, TEXT_VALUE(range->name)));
+	row_add(row, "domain", NULL, VALUE_IF(range, TEXT_VALUE(range->domain)));
+	row_add(row, "depth", NULL, COUNT_VALUE(range ? range->depth : 0));
+}
 
-	if (grouping == BY_STREAM)
-		describe_stream(row, &group->key, &summary->profile->run);
-	else if (grouping == BY_SITE)
+static void describe_group_name(struct row *row, const struct profile *profile,
+				const struct group *group)
+{
+	switch (profile->grouping) {
+	case BY_OP:
+		row_add(row, "op", "Operator", TEXT_VALUE(group->key.op));
+		break;
+	case BY_CASE:
+		row_add(row, "case", NULL, TEXT_VALUE(group->key.case_name));
+		row_add(row, NULL, "Case", TEXT_VALUE(group->key.case_name ?: NO_CASE));
+		break;
+	case BY_STREAM:
+		describe_stream(row, &group->key, &profile->run);
+		break;
+	case BY_RANGE:
+		describe_range(row, group->key.range);
+		break;
+	case BY_SITE:
 		describe_site(row, group);
-	else
+		break;
+	default:
 		row_add(row, "api", "API", TEXT_VALUE(group->key.api));
+	}
+}
+
+static void describe_calls(struct row *row, const struct group *group)
+{
 	row_add(row, "calls", "Calls", COUNT_VALUE(group->calls));
-	row_add(row, "launches", grouping == BY_STREAM ? "Launches" : NULL,
-		COUNT_VALUE(group->launches));
-	row_add(row, "failed", NULL, COUNT_VALUE(group->failed));
-	row_add(row, NULL, "Failed", VALUE_IF(group->failed, COUNT_VALUE(group->failed)));
 	row_add_spare(row, "bytes", "Bytes", SPARE_BLOCKS,
 		      VALUE_IF(group->bytes, BYTES_VALUE(group->bytes)));
 	row_add_spare(row, "host_mean_us", "Host mean", SPARE_SPREAD,
 		      TIME_VALUE(mean(group->host_us, group->calls)));
 	row_add_spare(row, "host_max_us", "Host max", SPARE_DETAIL, TIME_VALUE(group->longest_us));
+}
+
+static void describe_group(struct row *row, const void *summary_group, const void *context)
+{
+	const struct summary *summary = context;
+	const struct summary_group *item = summary_group;
+	const struct group *group = &item->totals;
+	enum grouping grouping = summary->profile->grouping;
+	bool of_rows = is_sum_of_rows(grouping), of_calls = !of_rows && grouping != BY_RANGE;
+	bool on_device = grouping != BY_API && summary->device_us > 0;
+	double device_us = group->timed ? group->device_us : NAN;
+
+	describe_group_name(row, summary->profile, group);
+	if (of_rows)
+		row_add_spare(row, "rows", "Rows", SPARE_SPREAD, COUNT_VALUE(item->rows));
+	row_add(row, "launches", of_calls && grouping != BY_STREAM ? NULL : "Launches",
+		COUNT_VALUE(group->launches));
+	if (of_calls)
+		describe_calls(row, group);
+	row_add(row, "failed", NULL, COUNT_VALUE(group->failed));
+	row_add(row, NULL, "Failed", VALUE_IF(group->failed, COUNT_VALUE(group->failed)));
 	row_add_spare(row, "host_total_us", "Host total", on_device ? SPARE_SAMPLES : ESSENTIAL,
 		      TIME_VALUE(group->host_us));
 	row_add_spare(row, "samples", on_device ? "Samples" : NULL, SPARE_BLOCKS,
-		      COUNT_VALUE(group->samples));
+		      VALUE_IF(of_rows || !is_bench(summary), COUNT_VALUE(group->samples)));
 	row_add(row, "total_us", on_device ? "Device total" : NULL, TIME_VALUE(device_us));
+	if (grouping == BY_RANGE)
+		row_add_spare(row, "self_us", "Self", SPARE_SPREAD,
+			      VALUE_IF(group->timed, TIME_VALUE(item->self_us)));
 	row_add_spare(row, NULL, "Share", SPARE_SHARE,
 		      SHARE_VALUE(on_device ? percent(device_us, summary->device_us)
 					    : percent(group->host_us, summary->group_host_us)));
+	if (grouping == BY_CASE)
+		row_add(row, "chosen", "Chosen", TEXTS_VALUE(item->chosen, item->chosen_count));
 }
 
 struct table report_table(const struct summary *summary, enum grouping grouping)

@@ -10,6 +10,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "import/memory.h"
 #include "output/value.h"
 
 enum {
@@ -68,6 +69,9 @@ static inline void row_add(struct row *row, const char *key, const char *title, 
 }
 
 void table_row(const struct table *table, size_t index, struct row *row);
+
+/* Outside JSON a list of texts is one text, which this puts in the pool; or nothing, if empty. */
+void row_join_texts(struct row *row, struct obstack *pool);
 
 /* A row that is good for its keys and titles only. */
 void table_header(const struct table *table, struct row *row);

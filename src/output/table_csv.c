@@ -81,6 +81,7 @@ void table_write_csv(const struct table *table, FILE *out)
 	write_row(out, &pool, &row);
 	for (size_t index = 0; index < table->count; index++) {
 		table_row(table, index, &row);
+		row_join_texts(&row, &pool);
 		write_row(out, &pool, &row);
 	}
 	pool_close(&pool);

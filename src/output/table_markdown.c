@@ -24,12 +24,15 @@ void table_write_markdown(const struct table *table, FILE *out)
 {
 	enum alignment columns[TABLE_MOST_COLUMNS] = { HIDDEN };
 	const char *titles[TABLE_MOST_COLUMNS] = { NULL };
+	struct obstack pool;
 	struct row row;
 
 	if (!table->count)
 		return;
+	pool_open(&pool);
 	for (size_t index = 0; index < table->count; index++) {
 		table_row(table, index, &row);
+		row_join_texts(&row, &pool);
 		for (size_t at = 0; at < row.count; at++) {
 			const struct cell *cell = &row.cells[at];
 
@@ -49,9 +52,11 @@ void table_write_markdown(const struct table *table, FILE *out)
 	fputs("|\n", out);
 	for (size_t index = 0; index < table->count; index++) {
 		table_row(table, index, &row);
+		row_join_texts(&row, &pool);
 		for (size_t at = 0; at < row.count; at++)
 			if (columns[at])
 				write_cell(out, &row.cells[at].value, columns[at]);
 		fputs_unlocked("|\n", out);
 	}
+	pool_close(&pool);
 }

@@ -72,6 +72,7 @@ static void take_rows(struct layout *layout, const struct table *table)
 
 	for (size_t index = 0; index < table->count; index++) {
 		table_row(table, index, &row);
+		row_join_texts(&row, &layout->pool);
 		layout->column_count = row.count;
 		for (size_t at = 0; at < row.count; at++)
 			if (row.cells[at].title && row.cells[at].value.type != VALUE_NULL)

@@ -19,7 +19,7 @@ enum value_type {
 	VALUE_TIME,  /* microseconds */
 	VALUE_SHARE, /* percent */
 	VALUE_TIMES, /* the lists, from here on */
-	VALUE_TEXTS, /* not for CSV */
+	VALUE_TEXTS,
 	VALUE_TALLY, /* counts by name, of which zeros are left out */
 };
 

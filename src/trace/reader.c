@@ -14,6 +14,8 @@ static const struct {
 	[TRACE_STREAM] = { sizeof(struct trace_stream), 0 },
 	[TRACE_MODULE] = { sizeof(struct trace_module), offsetof(struct trace_module, path) },
 	[TRACE_STACK] = { sizeof(struct trace_stack), 0 },
+	[TRACE_LABEL] = { sizeof(struct trace_label), offsetof(struct trace_label, text) },
+	[TRACE_RANGE] = { sizeof(struct trace_range), 0 },
 };
 
 struct id_table {
@@ -25,6 +27,7 @@ struct id_table {
 struct trace_definitions {
 	struct trace_scan scan;
 	uint64_t read_at; /* how often the calls had been refilled when we last looked */
+	bool has_shapes;
 	struct id_table tables[ARRAY_SIZE(layouts)];
 	char *api_names[TRACE_API_COUNT];
 	struct {
@@ -52,14 +55,18 @@ static bool replace_text(char **slot, const char *text)
 	return *slot;
 }
 
-static size_t find_fact(const struct trace_definitions *known, const char *key)
+/* The first place from `at` on that has the key or is free. */
+static size_t find_fact(const struct trace_definitions *known, const char *key, size_t at)
 {
-	size_t at = 0;
-
 	while (at < TRACE_MOST_FACTS && known->facts[at].key &&
 	       strcmp(known->facts[at].key, key) != 0)
 		at++;
 	return at;
+}
+
+static const char *fact_value(const struct trace_definitions *known, size_t at)
+{
+	return at < TRACE_MOST_FACTS ? known->facts[at].value : NULL;
 }
 
 static bool keep_fact(struct trace_definitions *known, const struct trace_fact *fact,
@@ -67,8 +74,14 @@ static bool keep_fact(struct trace_definitions *known, const struct trace_fact *
 {
 	const char *next = fact->text;
 	const char *key = take_text(&next, end), *value = take_text(&next, end);
-	size_t at = key && value ? find_fact(known, key) : TRACE_MOST_FACTS;
+	size_t at;
 
+	if (!key || !value)
+		return false;
+	at = find_fact(known, key, 0);
+	while (!strcmp(key, TRACE_FACT_CARD) && fact_value(known, at) &&
+	       strcmp(fact_value(known, at), value) != 0)
+		at = find_fact(known, key, at + 1);
 	return at < TRACE_MOST_FACTS && replace_text(&known->facts[at].key, key) &&
 	       replace_text(&known->facts[at].value, value);
 }
@@ -132,6 +145,31 @@ static bool is_sound_signature(const struct trace_signature *signature)
 	       signature->word_count <= (bytes - sizeof(*signature)) / sizeof(signature->words[0]);
 }
 
+static bool are_sound_shapes(const struct trace_shapes *shapes)
+{
+	size_t bytes = TRACE_HEAD_BYTES(shapes->head), left, rank;
+	const int64_t *next = shapes->values;
+
+	if (bytes < sizeof(*shapes) || shapes->tensor_count > TRACE_MOST_TENSORS)
+		return false;
+	left = (bytes - sizeof(*shapes)) / sizeof(*next);
+	for (uint32_t at = 0; at < shapes->tensor_count; at++, left -= 2 + rank) {
+		if (left < 2 || next[1] < TRACE_TENSOR_UNKNOWN || next[1] > TRACE_HIGHEST_RANK)
+			return false;
+		rank = (size_t)MAX_OF(next[1], 0);
+		if (left < 2 + rank)
+			return false;
+		trace_next_tensor(&next);
+	}
+	return true;
+}
+
+/* So that no range can lie within itself. */
+static bool is_sound_range(const struct trace_range *range)
+{
+	return TRACE_HEAD_BYTES(range->head) >= sizeof(*range) && range->parent < range->id;
+}
+
 static bool keep_definition(struct trace_reader *reader, const void *record)
 {
 	uint32_t head = *(const uint32_t *)record, type = TRACE_HEAD_TYPE(head);
@@ -143,6 +181,12 @@ static bool keep_definition(struct trace_reader *reader, const void *record)
 		return keep_api_names(reader->definitions, record, end);
 	if (type == TRACE_SIGNATURE)
 		return is_sound_signature(record);
+	if (type == TRACE_SHAPES) {
+		reader->definitions->has_shapes = true;
+		return are_sound_shapes(record);
+	}
+	if (type == TRACE_RANGE && !is_sound_range(record))
+		return false;
 	if (type < ARRAY_SIZE(layouts) && layouts[type].fixed_bytes)
 		return keep_numbered(reader->definitions, record, end);
 	reader->unknown_definitions++;
@@ -201,33 +245,83 @@ const char *trace_api_name(struct trace_reader *reader, uint32_t api)
 	return reader->definitions->api_names[api];
 }
 
-const char *trace_fact(struct trace_reader *reader, const char *key)
+const char *trace_nth_fact(struct trace_reader *reader, const char *key, size_t index)
 {
 	size_t at;
 
 	catch_up(reader);
-	at = find_fact(reader->definitions, key);
-	return at < TRACE_MOST_FACTS ? reader->definitions->facts[at].value : NULL;
+	for (at = find_fact(reader->definitions, key, 0); index; index--)
+		at = find_fact(reader->definitions, key, at + 1);
+	return fact_value(reader->definitions, at);
+}
+
+const char *trace_fact(struct trace_reader *reader, const char *key)
+{
+	return trace_nth_fact(reader, key, 0);
+}
+
+const char *trace_label(struct trace_reader *reader, uint32_t id)
+{
+	const struct trace_label *label = trace_definition(reader, TRACE_LABEL, id);
+
+	return label ? label->text : NULL;
+}
+
+/* The record lasts until the next one. NULL at the end. */
+static const void *next_of_type(struct trace_reader *reader, struct trace_scan *scan,
+				enum trace_type type)
+{
+	while (trace_scan_record(scan, &reader->file, reader->file.chunk_count)) {
+		const void *record = scan->next;
+		uint32_t head = trace_scan_head(scan);
+
+		scan->next += TRACE_HEAD_BYTES(head);
+		if (TRACE_HEAD_TYPE(head) == type)
+			return record;
+	}
+	return NULL;
 }
 
 void trace_each_signature(struct trace_reader *reader,
 			  void (*visit)(const struct trace_signature *signature, void *context),
 			  void *context)
 {
+	const struct trace_signature *signature;
 	struct trace_scan scan;
 
+	catch_up(reader);
 	if (!trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
 		return;
-	catch_up(reader);
-	while (trace_scan_record(&scan, &reader->file, reader->file.chunk_count)) {
-		const struct trace_signature *signature = (const void *)scan.next;
-
-		if (TRACE_HEAD_TYPE(signature->head) == TRACE_SIGNATURE &&
-		    is_sound_signature(signature))
+	while ((signature = next_of_type(reader, &scan, TRACE_SIGNATURE)))
+		if (is_sound_signature(signature))
 			visit(signature, context);
-		scan.next += TRACE_HEAD_BYTES(signature->head);
-	}
 	trace_scan_close(&scan);
+}
+
+void trace_each_shapes(struct trace_reader *reader,
+		       void (*visit)(const struct trace_shapes *shapes, void *context),
+		       void *context)
+{
+	const struct trace_shapes *shapes;
+	struct trace_scan scan;
+
+	catch_up(reader);
+	if (!reader->definitions->has_shapes || !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+		return;
+	while ((shapes = next_of_type(reader, &scan, TRACE_SHAPES)))
+		if (are_sound_shapes(shapes))
+			visit(shapes, context);
+	trace_scan_close(&scan);
+}
+
+static void enter_scope(struct trace_reader *reader, const void *record, size_t bytes)
+{
+	struct trace_thread thread = { 0 };
+
+	memcpy(&thread, record, MIN_OF(bytes, sizeof(thread)));
+	reader->tid = thread.tid;
+	reader->case_name = thread.case_name;
+	reader->range = thread.range;
 }
 
 bool trace_seek_call(struct trace_reader *reader)
@@ -244,7 +338,7 @@ bool trace_seek_call(struct trace_reader *reader)
 		if (trace_call_bytes(head))
 			return true;
 		if (TRACE_HEAD_TYPE(head) == TRACE_THREAD)
-			reader->tid = ((const struct trace_thread *)scan->next)->tid;
+			enter_scope(reader, scan->next, TRACE_HEAD_BYTES(head));
 		else
 			reader->unknown_calls++;
 		scan->next += TRACE_HEAD_BYTES(head);
@@ -275,7 +369,7 @@ void trace_reader_rewind(struct trace_reader *reader)
 {
 	trace_scan_rewind(&reader->calls);
 	reader->unknown_calls = 0;
-	reader->tid = 0;
+	reader->tid = reader->case_name = reader->range = 0;
 }
 
 static void release_definitions(struct trace_definitions *known)

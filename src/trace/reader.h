@@ -11,6 +11,8 @@
 enum {
 	TRACE_LARGEST_ID = 1 << 24,
 	TRACE_MOST_FACTS = 256,
+	TRACE_MOST_TENSORS = 1024,
+	TRACE_HIGHEST_RANK = 64,
 	TRACE_API_COUNT = 1 << 12,
 };
 
@@ -21,19 +23,25 @@ struct trace_reader {
 	struct trace_scan calls;
 	struct trace_definitions *definitions;
 	size_t call_chunks; /* as at opening: a busy writer must not keep us reading for ever */
+	/* Of the latest event. */
 	uint32_t tid;
+	uint32_t case_name;
+	uint32_t range;
 	/* Records of types that a later version added. */
 	uint64_t unknown_definitions;
 	uint64_t unknown_calls;
 };
 
+/* A call; or what `bench` added, which is none: a replay, or how a row went. */
 struct trace_event {
 	union {
 		const struct trace_call *call;
 		const struct trace_stream_call *stream_call;
 		const struct trace_memory_call *memory_call;
 		const struct trace_launch *launch;
-		const struct trace_timed_launch *timed_launch;
+		const struct trace_timed_launch *timed_launch; /* or replay */
+		const struct trace_annotation *annotation;
+		const struct trace_bench *bench;
 	};
 	enum trace_type type;
 	uint32_t api;
@@ -53,6 +61,14 @@ const void *trace_definition(struct trace_reader *reader, enum trace_type type, 
 const char *trace_api_name(struct trace_reader *reader, uint32_t api);
 const char *trace_fact(struct trace_reader *reader, const char *key);
 
+/* The values of a fact that adds up, from index 0 until NULL. */
+const char *trace_nth_fact(struct trace_reader *reader, const char *key, size_t index);
+
+/* A label's text, which lasts as long as the reader. */
+const char *trace_label(struct trace_reader *reader, uint32_t id);
+
+#define trace_range(reader, id) \
+	((const struct trace_range *)trace_definition(reader, TRACE_RANGE, id))
 #define trace_binary(reader, id) \
 	((const struct trace_binary *)trace_definition(reader, TRACE_BINARY, id))
 #define trace_kernel(reader, id) \
@@ -79,7 +95,26 @@ void trace_each_signature(struct trace_reader *reader,
 			  void (*visit)(const struct trace_signature *signature, void *context),
 			  void *context);
 
-/* The least size of a call with this head; 0 for any other record. */
+void trace_each_shapes(struct trace_reader *reader,
+		       void (*visit)(const struct trace_shapes *shapes, void *context),
+		       void *context);
+
+struct trace_tensor {
+	int64_t type;
+	int64_t rank;
+	const int64_t *dimensions;
+};
+
+/* Steps through the values of a trace_shapes. */
+static inline struct trace_tensor trace_next_tensor(const int64_t **next)
+{
+	struct trace_tensor tensor = { (*next)[0], (*next)[1], *next + 2 };
+
+	*next = tensor.dimensions + MAX_OF(tensor.rank, 0);
+	return tensor;
+}
+
+/* The least size of an event with this head; 0 for any other record. */
 static inline size_t trace_call_bytes(uint32_t head)
 {
 	static const uint8_t sizes[TRACE_HEAD_TYPE(UINT32_MAX) + 1] = {
@@ -88,6 +123,9 @@ static inline size_t trace_call_bytes(uint32_t head)
 		[TRACE_MEMORY_CALL] = sizeof(struct trace_memory_call),
 		[TRACE_LAUNCH] = sizeof(struct trace_launch),
 		[TRACE_TIMED_LAUNCH] = sizeof(struct trace_timed_launch),
+		[TRACE_ANNOTATION] = sizeof(struct trace_annotation),
+		[TRACE_REPLAY] = sizeof(struct trace_timed_launch),
+		[TRACE_BENCH] = sizeof(struct trace_bench),
 	};
 	size_t bytes = sizes[TRACE_HEAD_TYPE(head)];
 
@@ -128,6 +166,11 @@ ALWAYS_INLINE bool trace_next_call(struct trace_reader *reader, struct trace_eve
 	return true;
 }
 
+static inline bool trace_is_call(const struct trace_event *event)
+{
+	return event->type != TRACE_REPLAY && event->type != TRACE_BENCH;
+}
+
 static inline bool trace_is_launch(const struct trace_event *event)
 {
 	return event->type == TRACE_LAUNCH || event->type == TRACE_TIMED_LAUNCH;
@@ -136,8 +179,10 @@ static inline bool trace_is_launch(const struct trace_event *event)
 /* 0 for a call that names no stream. */
 static inline uint32_t trace_event_stream(const struct trace_event *event)
 {
-	if (trace_is_launch(event))
+	if (trace_is_launch(event) || event->type == TRACE_REPLAY)
 		return event->launch->stream;
+	if (event->type == TRACE_ANNOTATION)
+		return event->annotation->stream;
 	if (event->type == TRACE_STREAM_CALL)
 		return event->stream_call->stream;
 	return event->type == TRACE_MEMORY_CALL ? event->memory_call->stream : 0;

@@ -169,6 +169,7 @@ void trace_file_list_chunks(struct trace_file *file)
 		if (!file->clock_settled)
 			consider_clock(file, chunk.opened);
 	}
+	offset = MAX_OF(offset, (uint64_t)file->header.granules * TRACE_GRANULE);
 	if (offset > size && offset > measure(file))
 		trace_file_damaged(file, file->bytes, CUT_SHORT);
 }

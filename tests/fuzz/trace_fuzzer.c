@@ -47,13 +47,15 @@ static void report(const struct profile *profile, FILE *out)
 
 	summary_make(&summary, profile);
 	foreach(row, &summary.rows)
-		launches += row->row->launches;
+		launches += row->is_warm_half ? 0 : row->row->launches;
 	if (launches != profile->launches)
 		abort();
 	report_write_json(&summary, out);
 	report_write_csv(&summary, out);
+	report_write_junit(&summary, out);
 	summary_rank(&summary, SIZE_MAX);
 	report_write_text(&summary, out);
+	report_write_markdown(&summary, out);
 	summary_release(&summary);
 }
 

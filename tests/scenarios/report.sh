@@ -63,8 +63,8 @@ test_every_format_says_simulated() {
 	expect_report '.simulated'
 	expect_export 'map(select(.type == "process").simulated) == [false, true]'
 	text --format csv
-	expect_match text ',soc,simulated,cache,floor_us$'
-	expect_match text '^k,.*,,true,,$'
+	expect_match text ',cache,.*,soc,simulated,floor_us$'
+	expect_match text '^k,.*,,true,$'
 }
 
 test_only_a_cleared_and_lone_sample_is_cold() {

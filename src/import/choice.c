@@ -1,0 +1,132 @@
+/*
+ * A tuner tries its candidates on one problem, then launches the best; and may go on to the next
+ * problem. So there is a contest for each problem, and the work is in telling problems apart.
+ */
+#include "import/choice.h"
+
+#include <stdlib.h>
+
+enum {
+	/* A tuner may warm all up and then time all. Who comes back more often is in real use. */
+	MOST_RETURNS_OF_A_LOSER = 1
+};
+
+struct candidate {
+	const struct kernel *kernel;
+	struct kernel_row *row;
+};
+
+static int compare_problems(const struct candidate *a, const struct candidate *b)
+{
+	const struct tensors *left = &a->row->tensors, *right = &b->row->tensors;
+
+	return FIRST_ORDER(
+		ORDER_OF((uintptr_t)a->kernel->namesakes, (uintptr_t)b->kernel->namesakes),
+		ORDER_OF((uintptr_t)left->shapes, (uintptr_t)right->shapes),
+		ORDER_OF((uintptr_t)left->types, (uintptr_t)right->types));
+}
+
+static int compare_signatures(const void *left, const void *right)
+{
+	const struct candidate *a = left, *b = right;
+
+	return FIRST_ORDER(compare_problems(a, b),
+			   ORDER_OF(ROW_SIGNATURE(a->row->key), ROW_SIGNATURE(b->row->key)));
+}
+
+static int compare_first_launches(const void *left, const void *right)
+{
+	const struct candidate *a = left, *b = right;
+
+	return FIRST_ORDER(ORDER_OF(a->row->first_ns, b->row->first_ns),
+			   ORDER_OF(a->kernel->binary, b->kernel->binary));
+}
+
+static bool has_binary(const struct candidate *list, size_t count, uint64_t binary)
+{
+	for (size_t at = 0; at < count; at++)
+		if (list[at].kernel->binary == binary)
+			return true;
+	return false;
+}
+
+static void hold_contest(const struct candidate *list, size_t count, uint32_t most_returns)
+{
+	const struct candidate *end = list + count, *winner = list;
+	bool has_rival = false;
+
+	for (const struct candidate *candidate = list; candidate < end; candidate++) {
+		has_rival |= candidate->kernel->binary != list->kernel->binary;
+		if (candidate->row->last_ns > winner->row->last_ns)
+			winner = candidate;
+	}
+	for (const struct candidate *candidate = list; candidate < end; candidate++)
+		if (candidate != winner && candidate->row->returns > most_returns)
+			return;
+	for (const struct candidate *candidate = list; has_rival && candidate < end; candidate++)
+		candidate->row->choice = candidate == winner ? CHOICE_CHOSEN : CHOICE_REJECTED;
+}
+
+/*
+ * Candidates that take their tile or grid as an argument share no signature. In the order of first
+ * launches, the next problem begins where a binary comes up again.
+ */
+static void hold_contests_in_turn(struct candidate *list, size_t count)
+{
+	sort_items(list, count, sizeof(*list), compare_first_launches);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1;
+		     end < count && end - first < MOST_ROWS_PER_KERNEL &&
+		     !has_binary(list + first, end - first, list[end].kernel->binary);
+		     end++)
+			;
+		hold_contest(list + first, end - first, MOST_RETURNS_OF_A_LOSER);
+	}
+}
+
+static bool has_competed(const struct kernel *kernel)
+{
+	foreach(row, &kernel->rows)
+		if (row->choice != CHOICE_NO_RIVAL)
+			return true;
+	return false;
+}
+
+/* Takes namesakes with the same tensors, by signature. */
+static void hold_contests(struct candidate *list, size_t count)
+{
+	size_t left = 0;
+
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first + 1; end < count && !compare_signatures(list + first, list + end);
+		     end++)
+			;
+		if (ROW_SIGNATURE(list[first].row->key))
+			hold_contest(list + first, end - first, UINT32_MAX);
+	}
+	/* A candidate's other rows are the program using it, and no further contest. */
+	for (size_t at = 0; at < count; at++)
+		if (!has_competed(list[at].kernel))
+			list[left++] = list[at];
+	hold_contests_in_turn(list, left);
+}
+
+void mark_choices(struct kernel_set *set)
+{
+	VECTOR(struct candidate) all = { 0 };
+
+	foreach(kernel, &set->list)
+		if ((*kernel)->namesakes->rivals && (*kernel)->has_binary)
+			foreach(row, &(*kernel)->rows)
+				if (row->launches > row->failed)
+					*VECTOR_ADD(&all) = (struct candidate){ *kernel, row };
+	VECTOR_SORT(&all, compare_signatures);
+	for (size_t first = 0, end; first < all.count; first = end) {
+		for (end = first + 1;
+		     end < all.count && !compare_problems(all.items + first, all.items + end);
+		     end++)
+			;
+		hold_contests(all.items + first, end - first);
+	}
+	free(all.items);
+}

@@ -1,0 +1,10 @@
+/* Which of an autotuner's candidates it chose. docs/commands.md gives the rules. */
+#ifndef NPUINJECT_IMPORT_CHOICE_H
+#define NPUINJECT_IMPORT_CHOICE_H
+
+#include "import/kernel.h"
+
+/* Sets each row's choice, after kernel_set_finish(). */
+void mark_choices(struct kernel_set *set);
+
+#endif
