@@ -8,7 +8,8 @@
 
 enum {
 	/* A tuner may warm all up and then time all. Who comes back more often is in real use. */
-	MOST_RETURNS_OF_A_LOSER = 1
+	MOST_RETURNS_OF_A_LOSER = 1,
+	MOST_CANDIDATES = 4096, /* in one contest by turns */
 };
 
 struct candidate {
@@ -50,6 +51,14 @@ static bool has_binary(const struct candidate *list, size_t count, uint64_t bina
 	return false;
 }
 
+static bool has_varied(const struct candidate *list, size_t count)
+{
+	for (size_t at = 0; at < count; at++)
+		if (list[at].kernel->varied)
+			return true;
+	return false;
+}
+
 static void hold_contest(const struct candidate *list, size_t count, uint32_t most_returns)
 {
 	const struct candidate *end = list + count, *winner = list;
@@ -73,21 +82,27 @@ static void hold_contest(const struct candidate *list, size_t count, uint32_t mo
  */
 static void hold_contests_in_turn(struct candidate *list, size_t count)
 {
+	bool some_varied = has_varied(list, count);
+
 	sort_items(list, count, sizeof(*list), compare_first_launches);
 	for (size_t first = 0, end; first < count; first = end) {
 		for (end = first + 1;
-		     end < count && end - first < MOST_ROWS_PER_KERNEL &&
+		     end < count && end - first < MOST_CANDIDATES &&
 		     !has_binary(list + first, end - first, list[end].kernel->binary);
 		     end++)
 			;
-		hold_contest(list + first, end - first, MOST_RETURNS_OF_A_LOSER);
+		/* A varied row has one place in the order, and may have won the other rounds too.
+		 */
+		if (!some_varied || has_varied(list + first, end - first))
+			hold_contest(list + first, end - first, MOST_RETURNS_OF_A_LOSER);
 	}
 }
 
-static bool has_competed(const struct kernel *kernel)
+static bool has_competed(const struct candidate *candidate)
 {
-	foreach(row, &kernel->rows)
-		if (row->choice != CHOICE_NO_RIVAL)
+	foreach(row, &candidate->kernel->rows)
+		if (row->choice != CHOICE_NO_RIVAL &&
+		    !compare_problems(candidate, &(struct candidate){ candidate->kernel, row }))
 			return true;
 	return false;
 }
@@ -95,9 +110,9 @@ static bool has_competed(const struct kernel *kernel)
 /* Takes namesakes with the same tensors, by signature. */
 static void hold_contests(struct candidate *list, size_t count)
 {
-	size_t left = 0;
+	size_t left = 0, comparable = has_varied(list, count) ? 0 : count;
 
-	for (size_t first = 0, end; first < count; first = end) {
+	for (size_t first = 0, end; first < comparable; first = end) {
 		for (end = first + 1; end < count && !compare_signatures(list + first, list + end);
 		     end++)
 			;
@@ -106,7 +121,7 @@ static void hold_contests(struct candidate *list, size_t count)
 	}
 	/* A candidate's other rows are the program using it, and no further contest. */
 	for (size_t at = 0; at < count; at++)
-		if (!has_competed(list[at].kernel))
+		if (!has_competed(&list[at]))
 			list[left++] = list[at];
 	hold_contests_in_turn(list, left);
 }

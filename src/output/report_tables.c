@@ -63,7 +63,10 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 		      TEXT_VALUE(types_in_short(launched->tensors.types)));
 	row_add(row, "variant", "Variant", TEXT_VALUE(item->variant));
 	row_add(row, "case", "Case", TEXT_VALUE(kernel->case_name));
-	row_add(row, "chosen", "Chosen",
+	row_add(row, NULL, "Chosen",
+		VALUE_IF(launched->choice,
+			 TEXT_VALUE(launched->choice == CHOICE_CHOSEN ? "yes" : "no")));
+	row_add(row, "chosen", NULL,
 		VALUE_IF(launched->choice, FLAG_VALUE(launched->choice == CHOICE_CHOSEN)));
 	row_add(row, "cache", NULL, TEXT_VALUE(item->cache));
 	row_add(row, "signature", NULL,

@@ -41,7 +41,7 @@ test_bad_usage() {
 
 test_help_lists_every_option() {
 	local command flag
-	for command in time report export; do
+	for command in bench report export; do
 		expect_status 0 npuinject "$command" --help
 		expect_match out '^  -o, --output'
 		grep -Eo '^ +(-., )?--[a-z-]+' out | grep -Eo -- '--.*' | while read -r flag; do

@@ -1,28 +1,10 @@
 # report and export, mostly on traces whose every value the test has chosen.
 # shellcheck shell=bash disable=SC2016 # jq has variables of its own.
 
+# shellcheck source=traces.bash
+. "$SOURCE/tests/scenarios/traces.bash"
+
 app=("$BUILD/tests/traces/two_sites" "$PREFIX/lib/npuinject/kernels/sim/empty.o")
-unset COLUMNS
-
-# trace [REPETITION] <SCRIPT: adds a process to the folder `run`.
-trace() {
-	"$BUILD/tests/traces/write_trace" run "$@"
-}
-
-# expect_report FILTER [OPTIONS]
-expect_report() {
-	npuinject report run --format json "${@:2}" >run.json
-	expect_json run.json "$1"
-}
-
-expect_export() {
-	npuinject export run --format jsonl >run.jsonl
-	expect_json run.jsonl "$1" --slurp
-}
-
-text() {
-	npuinject report run "$@" >text
-}
 
 test_statistics_over_processes_and_repetitions() {
 	trace 1 <<<$'launch add ns=40000\nlaunch floor role=2 ns=9000'
@@ -102,6 +84,7 @@ test_rows_of_one_name_are_told_apart() {
 		launch _Z3mulPi
 	EOF
 	COLUMNS=60 text
+	expect_match text '^tuned +binary=0000000a +no '
 	expect_equal "$(grep -Ec '^shapes +arg1=10[2-4][0-9] ' text)" 20
 	expect_match text '^packed +arg1=9:2048 '
 	expect_match text '^tuned +binary=0000000b '
@@ -149,7 +132,7 @@ test_order_and_choice_of_rows() {
 }
 
 test_the_table_fits_the_terminal() {
-	local stem=Add_3f9c0a1b2c3d4e5f60718293a4b5c6d7_high
+	local stem=Add_with_a_name_that_goes_on_and_on_x_high
 	trace <<-EOF
 		launch ${stem}_performance_210000000 ns=5000
 		launch ${stem}_precision_210000000 ns=5000
@@ -198,10 +181,10 @@ test_a_damaged_run_gives_what_it_can() {
 	local file
 	trace <<<'launch k times=100'
 	file=$(echo run/*.trace)
-	truncate -s $((65536 + 32 + 32 * 10 + 5)) "$file"
+	truncate -s $((65536 + 40 + 32 * 10 + 5)) "$file"
 	echo junk >run/junk.trace
 	expect_report '.launches == 10 and (.complete | not) and (.warnings | add |
-		test("junk.trace was left out") and test("damaged at byte 65893 .*cut short"))'
+		test("junk.trace was left out") and test("damaged at byte 65901 .*cut short"))'
 	truncate -s 100 "$file"
 	rm run/junk.trace
 	expect_status 2 npuinject report run

@@ -4,6 +4,12 @@
  *
  *	fact KEY VALUE
  *	launch NAME [FIELD=NUMBER...]	with the fields below; %xx in NAME is that byte
+ *	replay NAME [FIELD=NUMBER...]	a sample that is no launch
+ *	bench NAME [FIELD=NUMBER...]	how the row went
+ *	tensors [TYPE:8,2048 TYPE: ?...]	of what follows: a matrix, a scalar, an unknown one
+ *	case [NAME]
+ *	push NAME [DOMAIN]		starts a range
+ *	pop
  *	lose				counts a launch as lost
  *	die				ends without marking the exit
  */
@@ -30,6 +36,8 @@
 	X(ticks, 1000)		     /* on the host */                                  \
 	X(ns, 0)		     /* on the device; with it comes a sample */        \
 	X(outcome, OUTCOME_MEASURED) /* with any other comes a sample too */            \
+	X(stop, STOP_PRECISE)                                                           \
+	X(snapshot, SNAPSHOT_ALL)                                                       \
 	X(flags, 0)                                                                     \
 	X(at, 0)      /* the microsecond it opens in; by default after all others */    \
 	X(times, 1)   /* how many launches, which take turns among: */                  \
@@ -44,11 +52,20 @@ struct fields {
 
 static struct trace_cursor cursor;
 
+static struct {
+	int64_t values[256];
+	size_t used;
+	uint32_t count;
+} tensors;
+
+static struct trace_range open_ranges[256]; /* the first stands for none */
+static size_t depth;
+
 /* The id of what has this key. False when it is new, and so has to be defined. */
 static bool find_id(enum trace_type type, uint64_t key, uint32_t *id)
 {
 	static struct map ids;
-	static uint32_t counts[TRACE_STACK];
+	static uint32_t counts[TRACE_RANGE + 1];
 
 	*id = (uint32_t)map_get(&ids, type, key);
 	if (*id)
@@ -90,27 +107,62 @@ static uint32_t define_stream(const struct fields *fields)
 static uint32_t define_signature(uint32_t kernel, uint64_t argument, bool kept)
 {
 	uint64_t words[] = { 0, argument };
-	struct trace_signature signature = { .kernel = kernel,
-					     .signature = (uint32_t)hash_term(argument, 1) | 1,
-					     .argument_bytes = sizeof(words),
-					     .address_words = 1,
-					     .word_count = ARRAY_SIZE(words) };
+	size_t bytes = tensors.used * sizeof(tensors.values[0]);
+	struct trace_signature signature = {
+		.kernel = kernel,
+		.signature = (uint32_t)(hash_term(argument, 1) +
+					(bytes ? hash_bytes(tensors.values, bytes) : 0)) |
+			     1,
+		.argument_bytes = sizeof(words),
+		.address_words = 1,
+		.word_count = ARRAY_SIZE(words)
+	};
 
 	if (kept)
 		trace_define(TRACE_SIGNATURE, &signature, sizeof(signature), words, sizeof(words));
+	if (kept && tensors.count)
+		trace_define(TRACE_SHAPES,
+			     &(struct trace_shapes){ .kernel = kernel,
+						     .signature = signature.signature,
+						     .tensor_count = tensors.count },
+			     sizeof(struct trace_shapes), tensors.values, bytes);
 	return signature.signature;
 }
 
-static void write_launch(struct trace_launch launch, const struct fields *fields, uint64_t turn)
+static void *reserve(size_t bytes)
+{
+	void *record = trace_reserve(&cursor, bytes);
+
+	if (!record)
+		errx(1, "no room");
+	return record;
+}
+
+static void write_bench(struct trace_launch launch, const struct fields *fields)
+{
+	struct trace_bench *record = reserve(sizeof(*record));
+
+	*record = (struct trace_bench){ .kernel = launch.kernel,
+					.blocks = launch.blocks,
+					.signature = launch.signature,
+					.stop = (uint8_t)fields->stop,
+					.snapshot = (uint8_t)fields->snapshot,
+					.clear_wanted = !!(fields->flags & SAMPLE_CLEAR_WANTED),
+					.warm_ups = 8,
+					.snapshot_bytes = 1 << 20,
+					.restored_bytes = 4096 };
+	trace_publish(&record->head, TRACE_HEAD(TRACE_BENCH, sizeof(*record), 0));
+}
+
+static void write_launch(enum trace_type type, struct trace_launch launch,
+			 const struct fields *fields, uint64_t turn)
 {
 	static uint64_t now_us = 1000000;
 	bool timed = fields->ns || fields->outcome != OUTCOME_MEASURED;
 	size_t bytes = timed ? sizeof(struct trace_timed_launch) : sizeof(launch);
-	struct trace_launch *record = trace_reserve(&cursor, bytes);
+	struct trace_launch *record = reserve(bytes);
 	uint64_t us = fields->ns / 1000, opened = fields->at ? fields->at + turn * us : now_us;
 
-	if (!record)
-		errx(1, "no room");
 	*record = launch;
 	if (timed)
 		((struct trace_timed_launch *)record)->sample = (struct trace_sample){
@@ -121,11 +173,10 @@ static void write_launch(struct trace_launch launch, const struct fields *fields
 			.closed_us = opened + us,
 		};
 	now_us = MAX_OF(now_us, opened + us + 1);
-	trace_publish(&record->call.head,
-		      TRACE_HEAD(timed ? TRACE_TIMED_LAUNCH : TRACE_LAUNCH, bytes, 0));
+	trace_publish(&record->call.head, TRACE_HEAD(timed ? type : TRACE_LAUNCH, bytes, 0));
 }
 
-static void write_launches(const char *name, const struct fields *fields)
+static void write_launches(enum trace_type type, const char *name, const struct fields *fields)
 {
 	uint32_t *kernels = calloc(fields->kernels, sizeof(*kernels));
 	struct trace_launch launch = { .call.ticks = (uint32_t)fields->ticks,
@@ -144,7 +195,10 @@ static void write_launches(const char *name, const struct fields *fields)
 		launch.signature = define_signature(
 			launch.kernel, fields->arg + round % fields->args,
 			round < MIN_OF(fields->args, (uint64_t)TRACE_SIGNATURES_PER_KERNEL));
-		write_launch(launch, fields, turn);
+		if (type == TRACE_BENCH)
+			write_bench(launch, fields);
+		else
+			write_launch(type, launch, fields, turn);
 	}
 	free(kernels);
 }
@@ -186,15 +240,76 @@ static char *decode(char *text)
 	return text;
 }
 
+static void read_tensors(char *word)
+{
+	memset(&tensors, 0, sizeof(tensors));
+	for (; word; word = next_word(), tensors.count++) {
+		int64_t *tensor = tensors.values + tensors.used;
+
+		tensors.used += 2;
+		if (*word == '?') {
+			tensor[0] = tensor[1] = TRACE_TENSOR_UNKNOWN;
+			continue;
+		}
+		for (tensor[0] = strtol(word, &word, 10); *word && word[1]; tensor[1]++)
+			tensors.values[tensors.used++] = strtol(word + 1, &word, 10);
+	}
+}
+
+static uint32_t define_label(char *text)
+{
+	struct trace_label label = { 0 };
+	size_t size = text ? strlen(decode(text)) + 1 : 0;
+
+	if (text && !find_id(TRACE_LABEL, hash_bytes(text, size), &label.id))
+		trace_define(TRACE_LABEL, &label, sizeof(label), text, size);
+	return label.id;
+}
+
+static void annotate(enum trace_annotation_action action, const struct trace_range *range)
+{
+	struct trace_annotation *record = reserve(sizeof(*record));
+
+	*record = (struct trace_annotation){ .call.start = clock_ticks(),
+					     .action = action,
+					     .name = range->name,
+					     .domain = range->domain,
+					     .range_id = range->id };
+	trace_publish(&record->call.head, TRACE_HEAD(TRACE_ANNOTATION, sizeof(*record), 0));
+	trace_cursor_set_scope(&cursor, cursor.case_name, open_ranges[depth].id);
+}
+
+static void push_range(char *name)
+{
+	struct trace_range *range = &open_ranges[++depth];
+
+	*range = (struct trace_range){ .parent = range[-1].id, .name = define_label(name) };
+	range->domain = define_label(next_word());
+	if (!find_id(TRACE_RANGE, hash_bytes(range, sizeof(*range)), &range->id))
+		trace_define(TRACE_RANGE, range, sizeof(*range), NULL, 0);
+	annotate(TRACE_RANGE_START, range);
+}
+
 static void obey(char *line)
 {
 	const char *verb = strtok(line, " \n") ?: "";
 	char *name = next_word();
+	enum trace_type type = !strcmp(verb, "replay")	? TRACE_REPLAY
+			       : !strcmp(verb, "bench") ? TRACE_BENCH
+							: TRACE_TIMED_LAUNCH;
 
-	if (!strcmp(verb, "launch") && name) {
+	if ((type != TRACE_TIMED_LAUNCH || !strcmp(verb, "launch")) && name) {
 		struct fields fields = read_fields();
 
-		write_launches(decode(name), &fields);
+		write_launches(type, decode(name), &fields);
+	} else if (!strcmp(verb, "tensors")) {
+		read_tensors(name);
+	} else if (!strcmp(verb, "case")) {
+		trace_cursor_set_scope(&cursor, define_label(name), cursor.range);
+	} else if (!strcmp(verb, "push") && depth + 1 < ARRAY_SIZE(open_ranges)) {
+		push_range(name);
+	} else if (!strcmp(verb, "pop") && depth) {
+		annotate(TRACE_RANGE_END, &open_ranges[depth--]);
 	} else if (!strcmp(verb, "fact") && name) {
 		trace_define_fact(name, next_word());
 	} else if (!strcmp(verb, "lose")) {
