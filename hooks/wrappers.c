@@ -87,18 +87,18 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		return STATUS_OR(value, call.result);                                           \
 	}
 
-#define PROCEDURE(name, types)                                               \
-	void name PARAMETERS types                                           \
-	{                                                                    \
-		struct call call = { 0 };                                    \
-		bool recorded = REAL(name) && call_enter(&call, API_##name); \
-                                                                             \
-		call.start = clock_ticks();                                  \
-		if (REAL(name))                                              \
-			REAL(name) ARGUMENTS types;                          \
-		call.end = clock_ticks();                                    \
-		if (recorded)                                                \
-			after(&call, &(struct operation){ OP_PLAIN });       \
+#define PROCEDURE(name, types)                                                 \
+	void name PARAMETERS types                                             \
+	{                                                                      \
+		struct call call = { 0 };                                      \
+		bool recorded = REAL(name) && call_enter(&call, API_##name);   \
+                                                                               \
+		call.start = clock_ticks();                                    \
+		if (REAL(name))                                                \
+			REAL(name) ARGUMENTS types;                            \
+		call.end = clock_ticks();                                      \
+		if (recorded)                                                  \
+			after(&call, &(struct operation){ .kind = OP_PLAIN }); \
 	}
 
 #include "cann/entry_points.def"

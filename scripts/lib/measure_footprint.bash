@@ -10,9 +10,7 @@ bytes=$(calculate %.1f "$(stat -c %s run/*.trace) / 1e8")
 row "on disk per launch" "$bytes B" "$(ratio "$bytes" 48 "48 B" 1)"
 
 timed_launches() {
-	NPUINJECT_MODE=time NPUINJECT_WAIT=1 LD_LIBRARY_PATH=$PREFIX/lib/npuinject/sim \
-		TEST_KERNELS=$BUILD/tests/programs/kernels.o \
-		recorded "$BENCH/stopwatch" 1 "$BUILD/tests/programs/acl_app" launches "$1" 1
+	NPUINJECT_MODE=time NPUINJECT_WAIT=1 on_simulator recorded "$BENCH/stopwatch" 1 "$APP" launches "$1" 1
 }
 
 heading "time --wait on the simulator, as a run grows"

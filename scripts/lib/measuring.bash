@@ -3,6 +3,8 @@
 
 ROUNDS=${ROUNDS:-9}
 BENCH=$BUILD/tests/bench
+# shellcheck disable=SC2034 # For the parts.
+APP=$BUILD/tests/programs/acl_app
 at_exit=()
 
 clean_up() {
@@ -65,6 +67,10 @@ median() {
 recorded() {
 	rm -rf run
 	LD_PRELOAD=$PREFIX/lib/libnpuinject.so NPUINJECT_OUTPUT=run NPUINJECT_SUPERVISED=1 "$@"
+}
+
+on_simulator() {
+	LD_LIBRARY_PATH=$PREFIX/lib/npuinject/sim TEST_KERNELS=$BUILD/tests/programs/kernels.o "$@"
 }
 
 under_uftrace() {

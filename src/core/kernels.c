@@ -45,7 +45,8 @@ static void set_kernel(const struct kernel_ref *ref, const struct kernel *kernel
 	map_put(&kernels_by_route[ref->route], (uintptr_t)ref->handle, ref->key, (uintptr_t)kernel);
 }
 
-static struct kernel *bind(struct load *load, const struct kernel_ref *ref, struct kernel *kernel)
+static struct kernel *bind_ref(struct load *load, const struct kernel_ref *ref,
+			       struct kernel *kernel)
 {
 	struct binding *binding;
 
@@ -92,7 +93,7 @@ struct kernel *kernel_search(const struct kernel_ref *ref)
 			&(struct kernel_ref){ .handle = ref->handle, .route = ROUTE_FUNCTION });
 	case ROUTE_KEYED:
 		load = load_of(ref->handle);
-		return bind(load, ref, kernel_keyed(load->binary, ref->key));
+		return bind_ref(load, ref, kernel_keyed(load->binary, ref->key));
 	case ROUTE_NAME:
 		return kernel_of_string(ref);
 	default:
@@ -114,7 +115,7 @@ struct kernel *kernel_learn(const struct kernel_ref *ref)
 {
 	if (ref->route != ROUTE_FUNCTION)
 		return NULL;
-	return bind(&strays, ref, ask_for_name(&strays, ref->handle));
+	return bind_ref(&strays, ref, ask_for_name(&strays, ref->handle));
 }
 
 static void note_load(const struct binary_operation *operation)
@@ -166,7 +167,7 @@ static void note_name(const struct naming_operation *naming)
 	strip_mix_marker(name);
 	if (*name)
 		kernel = kernel_named(load->binary, name, TRACE_ROLE_PROGRAM);
-	bind(load, &naming->ref, kernel);
+	bind_ref(load, &naming->ref, kernel);
 }
 
 static void note_alias(const struct naming_operation *naming)
@@ -180,7 +181,7 @@ static void note_alias(const struct naming_operation *naming)
 		return;
 	if (!kernel)
 		kernel = ask_for_name(load, naming->ref.handle);
-	bind(load, &naming->ref, kernel);
+	bind_ref(load, &naming->ref, kernel);
 }
 
 void kernels_observe(const struct operation *operation, uint64_t started)

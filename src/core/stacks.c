@@ -44,8 +44,8 @@ void stacks_prepare(void)
 struct module_search {
 	uintptr_t address;
 	uintptr_t bias;
-	struct trace_module record;
 	char path[PATH_MAX];
+	struct trace_module record;
 };
 
 static void read_build_id(struct trace_module *record, const uint8_t *notes,

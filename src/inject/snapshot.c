@@ -16,7 +16,7 @@ enum {
 
 static bool append(struct span_list *list, struct span span)
 {
-	if (list->count == list->capacity) {
+	if (!list->each || list->count == list->capacity) {
 		size_t capacity = 2 * list->capacity + 16;
 		struct span *each = realloc(list->each, capacity * sizeof(*each));
 

@@ -2,9 +2,10 @@
  * Calls the runtime in a loop. Prints the calling threads' CPU time per call in ns, and the peak
  * resident memory in KiB.
  *
- * Usage: calls [-p] [-c] [-v] [-s] [-t THREADS] [-k KERNELS] COUNT
+ * Usage: calls [-p] [-c] [-v] [-s] [-t THREADS] [-k KERNELS] [-T TENSORS] COUNT
  *   -p  a plain call instead of a launch    -v  different arguments every time
  *   -s  take the kernels in a shuffled order instead of the one that they were loaded in
+ *   -T  make a tensor for each of the three buffers, and keep that many
  *   -c  read the counter around each call, which is the least that any timing tracer must do
  */
 #include <pthread.h>
@@ -24,6 +25,7 @@ enum {
 
 static bool plain, read_clock, vary, shuffled;
 static size_t thread_count = 1, kernel_count = 10, calls_per_thread;
+static long kept_tensors = -1;
 static aclrtFuncHandle *functions;
 static pthread_barrier_t all_ready;
 
@@ -90,6 +92,13 @@ static void *work(void *spent_ns)
 	aclrtCreateStream(&stream);
 	for (int at = 0; at < 3; at++)
 		aclrtMalloc((void **)&arguments[at], 1 << 20, ACL_MEM_MALLOC_HUGE_FIRST);
+	for (int at = 0; at < 3 && kept_tensors >= 0; at++) {
+		aclTensor *tensor = aclCreateTensor((int64_t[]){ 8, 2048 }, 2, ACL_FLOAT16, NULL, 0,
+						    2, NULL, 0, (void *)arguments[at]);
+
+		if (at >= kept_tensors)
+			aclDestroyTensor(tensor);
+	}
 	/* A kernel's first launch writes its name, once. */
 	call_repeatedly(stream, arguments, kernel_count);
 
@@ -106,11 +115,13 @@ int main(int argc, char **argv)
 	pthread_t threads[MOST_THREADS];
 	struct rusage usage;
 
-	for (int option; (option = getopt(argc, argv, "pcvst:k:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "pcvst:k:T:")) != -1;) {
 		plain |= option == 'p';
 		read_clock |= option == 'c';
 		shuffled |= option == 's';
 		vary |= option == 'v';
+		if (option == 'T')
+			kept_tensors = strtol(optarg, NULL, 10);
 		if (option == 't' || option == 'k')
 			*(option == 't' ? &thread_count : &kernel_count) =
 				strtoul(optarg, NULL, 10);

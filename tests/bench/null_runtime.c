@@ -68,4 +68,17 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks
 {
 	return ACL_SUCCESS;
 }
+
+aclTensor *aclCreateTensor(const int64_t *shape, uint64_t rank, aclDataType type,
+			   const int64_t *strides, int64_t offset, aclFormat format,
+			   const int64_t *storage_shape, uint64_t storage_rank, void *data)
+{
+	return malloc(16);
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor *tensor)
+{
+	free((void *)tensor);
+	return 0;
+}
 /* NOLINTEND(misc-unused-parameters) */

@@ -1,7 +1,8 @@
-/* Feeds any bytes to the object reader, and looks at all that it gives back. */
+/* Feeds any bytes to both object readers, and looks at all that they give back. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/symbols.h"
 #include "object/object.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -25,10 +26,17 @@ static void check_kernel(const struct object *object, const struct object_kernel
 	}
 }
 
+static void check_symbol(struct binary *binary, const char *name, uint64_t tiling_key)
+{
+	(void)binary, (void)tiling_key;
+	require(strlen(name) < KERNEL_NAME_SIZE);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct object object;
 
+	symbols_list(bytes, size, check_symbol, NULL);
 	if (!object_read(&object, bytes, size))
 		require(object.problem_count == 1 && !object.kernel_count && !object.loadable);
 	require(object.loadable || object.problems[0][0]);

@@ -98,11 +98,11 @@ test_allocations_and_copies_have_sizes_and_directions() {
 }
 
 test_stacks_name_the_lines_that_launched() {
-	local source=$SOURCE/tests/programs/app/process.c
+	local story=$SOURCE/tests/programs/app/process.c
 	run record --stacks "$APP" sites 1000
 	npuinject report run --by site >sites
 	for site in first second; do
-		expect_match sites "${site}_site.*process.c:$(grep -n "the $site site" "$source" | cut -d: -f1) .*1,000"
+		expect_match sites "${site}_site.*process.c:$(grep -n "the $site site" "$story" | cut -d: -f1) .*1,000"
 	done
 	# Stored with each launch, even ten frames would be 160,000 bytes more than this allows.
 	expect_equal "$(tr -d '\0' <run/*.trace | wc -c | awk '{ print $1 < 100000 }')" 1

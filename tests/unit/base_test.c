@@ -13,7 +13,7 @@
 START_TEST(map_agrees_with_an_array)
 {
 	static uintptr_t expected[500][4];
-	struct map map = { 0 };
+	struct map map = { .used = 0 };
 	uint64_t seed = 1;
 
 	for (int step = 0; step < 20000; step++) {
@@ -37,7 +37,7 @@ static void *fill_map(void *map)
 
 START_TEST(map_can_be_read_while_it_grows)
 {
-	struct map map = { 0 };
+	struct map map = { .used = 0 };
 	unsigned misses = 0;
 	pthread_t writer;
 
