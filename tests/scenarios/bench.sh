@@ -25,7 +25,7 @@ test_each_row_is_replayed_once_and_later_launches_are_only_recorded() {
 	expect_equal "$(cat out)" 15
 	expect_json report.json '.launches == 10 and (.kernels | length) == 2 and .cache == "clear"'
 	expect_rows '.launches == 5 and .samples == 32 and .cold_samples == 32 and
-		.bench.stop == "precise" and .bench.warm_ups == 8 and .bench.snapshot == "all"'
+		.stop == "precise" and .warm_ups == 8 and .snapshot == "all"'
 	# For each row: the first pass, the warm-ups, the samples and the pass that the program keeps.
 	expect_equal "$(device_kernels 'select(.kernel == "add")' | wc -l)" $((2 * (1 + 8 + 32 + 1) + 8))
 }
@@ -53,27 +53,27 @@ test_cache_both_gives_a_warm_and_a_cold_row() {
 
 test_sampling_goes_on_until_precise_or_out_of_budget() {
 	NPUSIM_NOISE=3 run bench "$APP" spin 1 20000
-	expect_rows '.samples > 32 and .samples < 1000 and .bench.stop == "precise"'
+	expect_rows '.samples > 32 and .samples < 1000 and .stop == "precise"'
 	NPUSIM_NOISE=3 run bench --max-samples 40 "$APP" spin 1 20000
-	expect_rows '.samples == 40 and .bench.stop == "sample_budget"'
+	expect_rows '.samples == 40 and .stop == "sample_budget"'
 	unset NPUSIM_LOG
 	NPUSIM_NOISE=90 run bench --max-samples 1000000 --max-time 1 "$APP" spin 1 20000
-	expect_rows '.bench.stop == "time_budget"'
+	expect_rows '.stop == "time_budget"'
 }
 
 test_only_what_changed_is_restored_however_much_is_allocated() {
 	for other in 0 $((64 << 20)); do
 		bench_unchanged -- accumulates "$other"
-		expect_rows ".bench.restored_bytes == 4096 and .bench.snapshot_bytes == 4096 + $other"
+		expect_rows ".restored_bytes == 4096 and .snapshot_bytes == 4096 + $other"
 		expect_equal "$(jq 'select(.type == "copy") | .bytes' device.log | sort -u)" 4096
 	done
 	bench_unchanged -- in_pool
-	expect_rows '.bench.restored_bytes == 65536'
+	expect_rows '.restored_bytes == 65536'
 }
 
 test_past_the_limit_only_what_the_arguments_reach_is_saved() {
 	bench_unchanged --snapshot-limit 1M -- accumulates $((8 << 20))
-	expect_rows '.bench.snapshot == "arguments" and .bench.snapshot_bytes == 4096 and .samples == 32'
+	expect_rows '.snapshot == "arguments" and .snapshot_bytes == 4096 and .samples == 32'
 	expect_match err "arguments"
 }
 
@@ -109,7 +109,7 @@ test_each_case_is_benched_and_count_limits_the_rows() {
 }
 
 expect_in_place() {
-	expect_rows ".samples == 1 and .bench.stop == \"$1\""
+	expect_rows ".samples == 1 and .stop == \"$1\""
 }
 
 test_what_cannot_be_replayed_is_timed_once_in_place_with_the_reason() {
@@ -130,7 +130,7 @@ test_an_error_that_our_drain_took_reaches_the_program() {
 	bench_unchanged -k spin -- earlier_fault
 	expect_match out "synchronize 5070"
 	bench_unchanged -- earlier_fault
-	expect_row add_42 '.samples == 0 and .bench.stop == "failed"'
+	expect_row add_42 '.samples == 0 and .stop == "failed"'
 }
 
 test_a_failing_call_of_ours_leaves_the_right_bytes() {
@@ -144,7 +144,7 @@ test_a_failing_call_of_ours_leaves_the_right_bytes() {
 
 test_memory_that_went_with_a_reset_is_not_saved() {
 	run bench "$APP" after_reset
-	expect_rows '.bench.snapshot == "all" and .bench.snapshot_bytes == 64'
+	expect_rows '.snapshot == "all" and .snapshot_bytes == 64'
 }
 
 test_a_terminal_gets_a_progress_line_and_a_pipe_does_not() {

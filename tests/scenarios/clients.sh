@@ -118,7 +118,8 @@ test_a_second_interposer() {
 	for finds in "" INTERPOSER_FINDS=libascendcl.so; do
 		expect_seen_beside "$PROGRAMS/interposer.so" $finds "$LINKED" aclnn
 	done
-	expect_equal "$(grep -c "the interposer saw 3" errors)" 4
+	expect_seen_beside "$PROGRAMS/interposer.so" "$PROGRAMS/rooted_host" default aclnn
+	expect_equal "$(grep -c "the interposer saw 3" errors)" 6
 }
 
 test_the_command_keeps_another_preload() {
