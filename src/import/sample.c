@@ -32,23 +32,16 @@ const char *const stop_meanings[] = {
 		"a reason that this version does not know",
 };
 
-/*
- * In half microseconds, with both ends included. The ends of a sample were truncated, so they are
- * moved half a microsecond inwards: samples that only touch then have nothing in common.
- */
-struct span {
-	uint64_t first;
-	uint64_t last;
-	int32_t device;
-	uint32_t stream;
-};
-
 static bool is_measured(const struct trace_sample *sample)
 {
 	return sample->outcome == OUTCOME_MEASURED && isfinite(sample->device_us) &&
 	       sample->device_us >= 0;
 }
 
+/*
+ * In half microseconds. The ends of a sample were truncated, so they are moved half a microsecond
+ * inwards: samples that only touch then have nothing in common.
+ */
 static bool span_of(struct trace_reader *reader, const struct trace_timed_launch *timed,
 		    struct span *span)
 {
@@ -65,49 +58,46 @@ static bool span_of(struct trace_reader *reader, const struct trace_timed_launch
 	return stream;
 }
 
-static int compare_spans(const void *left, const void *right)
-{
-	const struct span *a = left, *b = right;
-
-	return FIRST_ORDER(ORDER_OF(a->device, b->device), ORDER_OF(a->first, b->first));
-}
-
 /*
- * Replaces the samples' spans with those in which two streams worked. Of the earlier samples only
- * two matter: the one that ends last, and the one that ends last on any other stream.
+ * Of the earlier samples only two matter: the one that ends last, and the one that ends last on any
+ * other stream.
  */
-static void keep_shared_time(struct overlaps *overlaps)
+struct sweep {
+	struct overlaps *overlaps;
+	struct span latest;
+	struct span rival;
+};
+
+/* Gets the samples' spans in order, and keeps those in which two streams worked. */
+static void keep_shared_time(struct span span, void *context)
 {
-	struct span *spans = overlaps->spans.items, latest = { 0 }, rival = { 0 };
-	size_t kept = 0;
+	struct sweep *sweep = context;
+	struct overlaps *overlaps = sweep->overlaps;
+	size_t count = overlaps->spans.count;
+	struct span *kept = count ? &overlaps->spans.items[count - 1] : NULL, other;
 
-	VECTOR_SORT(&overlaps->spans, compare_spans);
-	for (size_t at = 0; at < overlaps->spans.count; at++) {
-		struct span span = spans[at], shared = span, other;
-
-		if (span.device != latest.device)
-			latest = rival = (struct span){ .device = span.device };
-		other = span.stream == latest.stream ? rival : latest;
-		if (span.last >= latest.last) {
-			rival = other;
-			latest = span;
-		} else if (span.stream != latest.stream && span.last >= rival.last) {
-			rival = span;
-		}
-		if (!other.stream || other.last < span.first)
-			continue;
-		shared.last = MIN_OF(span.last, other.last);
-		if (kept && spans[kept - 1].device == span.device &&
-		    spans[kept - 1].last >= span.first)
-			spans[kept - 1].last = MAX_OF(spans[kept - 1].last, shared.last);
-		else
-			spans[kept++] = shared;
+	if (span.device != sweep->latest.device)
+		sweep->latest = sweep->rival = (struct span){ .device = span.device };
+	other = span.stream == sweep->latest.stream ? sweep->rival : sweep->latest;
+	if (span.last >= sweep->latest.last) {
+		sweep->rival = other;
+		sweep->latest = span;
+	} else if (span.stream != sweep->latest.stream && span.last >= sweep->rival.last) {
+		sweep->rival = span;
 	}
-	overlaps->spans.count = kept;
+	if (!other.stream || other.last < span.first)
+		return;
+	span.last = MIN_OF(span.last, other.last);
+	if (kept && kept->device == span.device && kept->last >= span.first)
+		kept->last = MAX_OF(kept->last, span.last);
+	else
+		*VECTOR_ADD(&overlaps->spans) = span;
 }
 
-/* Unless it is keeping the spans, it gives up on finding that a second stream has samples. */
-static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader, bool keep)
+/* Unless it has a sorter to keep the spans in, it gives up on finding that a second stream has
+ * samples. */
+static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader,
+		       struct span_sorter *keep)
 {
 	struct trace_event event;
 	uint32_t first_stream = 0;
@@ -122,7 +112,7 @@ static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader, b
 			overlaps->seen_until[span.stream] =
 				MAX_OF(overlaps->seen_until[span.stream], span.last);
 		if (keep)
-			*VECTOR_ADD(&overlaps->spans) = span;
+			span_sorter_add(keep, span);
 		first_stream = first_stream ? first_stream : span.stream;
 		going_on = keep || span.stream == first_stream;
 	}
@@ -133,15 +123,17 @@ static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader, b
 void overlaps_find(struct overlaps *overlaps, struct trace_reader *reader)
 {
 	const char *mode = trace_fact(reader, TRACE_FACT_MODE);
+	struct span_sorter sorter = { 0 };
 
 	memset(overlaps, 0, sizeof(*overlaps));
 	if (mode && !strcmp(mode, "record"))
 		return;
 	overlaps->largest_stream = trace_largest_id(reader, TRACE_STREAM);
 	overlaps->seen_until = allocate(overlaps->largest_stream + 1, sizeof(uint64_t));
-	if (!read_spans(overlaps, reader, false))
-		read_spans(overlaps, reader, true);
-	keep_shared_time(overlaps);
+	if (read_spans(overlaps, reader, NULL))
+		return;
+	read_spans(overlaps, reader, &sorter);
+	span_sorter_drain(&sorter, keep_shared_time, &(struct sweep){ .overlaps = overlaps });
 }
 
 void overlaps_release(struct overlaps *overlaps)

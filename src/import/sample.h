@@ -2,7 +2,7 @@
 #ifndef NPUINJECT_IMPORT_SAMPLE_H
 #define NPUINJECT_IMPORT_SAMPLE_H
 
-#include "import/memory.h"
+#include "import/spans.h"
 #include "trace/reader.h"
 
 enum {

@@ -58,18 +58,20 @@ static void remove_trace(void)
 struct call {
 	uint32_t head;
 	uint32_t thread;
+	uint32_t scope; /* its case, and one less than its range */
 	uint64_t words[12];
 };
 
 static struct call make_call(uint64_t number)
 {
 	uint64_t seed = hash_term(number, 0);
-	uint32_t type = TRACE_CALL + next_random(&seed) % 5;
+	uint32_t type = TRACE_CALL + next_random(&seed) % (TRACE_BENCH - TRACE_CALL + 1);
 	uint32_t tail = next_random(&seed) % 4 ? 0 : TRACE_HEAD_HAS_TAIL;
 	size_t later_fields = next_random(&seed) % 8 ? 0 : 2 * TRACE_WORD;
 	size_t bytes = trace_call_bytes(type | tail) + later_fields;
 	struct call call = { .head = TRACE_HEAD(type, bytes, next_random(&seed) % 4096) | tail };
 
+	call.scope = (uint32_t)(number / 16);
 	call.thread = next_random(&seed) % THREADS;
 	for (size_t at = 0; at < ARRAY_SIZE(call.words); at++)
 		call.words[at] = next_random(&seed);
@@ -77,6 +79,45 @@ static struct call make_call(uint64_t number)
 	call.words[1] = number;
 	call.words[2] = (call.words[2] << 32) | (number / 4 + 1); /* a launch's kernel */
 	return call;
+}
+
+/* Tensor n has the type n, and the rank n - 1: so the first is unknown, and the second a scalar. */
+static void write_scope_and_shapes(uint32_t scope)
+{
+	struct trace_shapes shapes = { .kernel = 1, .signature = scope, .tensor_count = scope % 5 };
+	int64_t values[16], *next = values;
+	char text[16];
+
+	trace_define(TRACE_LABEL, &(struct trace_label){ .id = scope + 1 },
+		     sizeof(struct trace_label), text, (size_t)sprintf(text, "%u", scope + 1) + 1);
+	trace_define(
+		TRACE_RANGE,
+		&(struct trace_range){ .id = scope + 1, .parent = scope / 2, .name = scope + 1 },
+		sizeof(struct trace_range), NULL, 0);
+	for (int64_t tensor = 0; tensor < shapes.tensor_count; tensor++) {
+		*next++ = tensor;
+		*next++ = tensor - 1;
+		for (int64_t axis = 1; axis < tensor; axis++)
+			*next++ = scope;
+	}
+	trace_define(TRACE_SHAPES, &shapes, sizeof(shapes), values,
+		     (size_t)(next - values) * sizeof(*next));
+}
+
+static void count_shapes_as_written(const struct trace_shapes *shapes, void *count)
+{
+	const int64_t *next = shapes->values;
+	bool as_written = shapes->tensor_count == shapes->signature % 5;
+
+	for (int64_t at = 0; at < shapes->tensor_count; at++) {
+		struct trace_tensor tensor = trace_next_tensor(&next);
+
+		as_written &= tensor.type == at && tensor.rank == at - 1;
+		for (int64_t axis = 0; axis < tensor.rank; axis++)
+			as_written &= tensor.dimensions[axis] == shapes->signature;
+	}
+	ck_assert((const char *)next <= (const char *)shapes + TRACE_HEAD_BYTES(shapes->head));
+	*(uint64_t *)count += as_written;
 }
 
 static void write_calls(uint64_t count)
@@ -95,6 +136,9 @@ static void write_calls(uint64_t count)
 				     (size_t)sprintf(name, "kernel%u",
 						     (unsigned)(calls_written / 4 + 1)) +
 					     1);
+		if (calls_written % 16 == 0)
+			write_scope_and_shapes(call.scope);
+		trace_cursor_set_scope(cursor, call.scope, call.scope + 1);
 		if (calls_written % 50 == 7) {
 			trace_publish(trace_reserve(cursor, 24), TRACE_HEAD(LATER_TYPE, 24, 0));
 			unknown_written++;
@@ -128,6 +172,16 @@ static bool has_its_name(struct trace_reader *reader, const struct trace_launch 
 	return kernel && strtoul(kernel->name + strlen("kernel"), NULL, 10) == launch->kernel;
 }
 
+static bool has_its_scope(struct trace_reader *reader, const struct trace_event *event)
+{
+	uint32_t scope = make_call(event->call->start).scope;
+	const struct trace_range *range = trace_range(reader, reader->range);
+	const char *name = range ? trace_label(reader, range->name) : NULL;
+
+	return reader->case_name == scope && name && strtoul(name, NULL, 10) == scope + 1 &&
+	       range->parent == scope / 2;
+}
+
 /* Every call must be as written, and in its thread's order. */
 static uint64_t read_calls(struct trace_reader *reader)
 {
@@ -135,7 +189,8 @@ static uint64_t read_calls(struct trace_reader *reader)
 	struct trace_event event;
 
 	for (; trace_next_call(reader, &event); count++) {
-		if (!is_as_written(&event) || event.call->start < next[event.tid - 100] ||
+		if (!is_as_written(&event) || !has_its_scope(reader, &event) ||
+		    event.call->start < next[event.tid - 100] ||
 		    (trace_is_launch(&event) && !has_its_name(reader, event.launch)))
 			ck_abort_msg("call %lu is not as written",
 				     (unsigned long)event.call->start);
@@ -148,6 +203,7 @@ START_TEST(round_trip)
 {
 	struct trace_reader reader;
 	struct clock_pair middle;
+	uint64_t shapes = 0;
 
 	trace_define_fact("key", "first");
 	trace_define(LATER_TYPE, &(struct trace_thread){ 0 }, sizeof(struct trace_thread), NULL, 0);
@@ -161,6 +217,8 @@ START_TEST(round_trip)
 	ck_assert_uint_eq(read_calls(&reader), calls_written);
 	ck_assert_uint_eq(reader.unknown_calls, unknown_written);
 	ck_assert_uint_eq(reader.unknown_definitions, 1);
+	trace_each_shapes(&reader, count_shapes_as_written, &shapes);
+	ck_assert_uint_eq(shapes, calls_written / 16);
 	ck_assert_str_eq(trace_fact(&reader, "key"), "second");
 	ck_assert_ptr_null(trace_fact(&reader, "other"));
 	ck_assert_ptr_null(reader.file.damage);
@@ -199,7 +257,7 @@ START_TEST(a_cut_at_any_byte_keeps_what_came_before)
 		uint64_t whole = 0;
 		int status;
 
-		if (cut % TRACE_GRANULE > 1500 && cut % 1009)
+		if (cut % TRACE_GRANULE > 1700 && cut % 1009)
 			continue; /* only zeros lie here */
 		ck_assert(!ftruncate(descriptor, cut));
 		status = trace_reader_open(&reader, path);
@@ -211,7 +269,7 @@ START_TEST(a_cut_at_any_byte_keeps_what_came_before)
 			whole += ends[number] <= (uint64_t)cut;
 		ck_assert_int_eq(status, 0);
 		ck_assert_uint_eq(read_calls(&reader), whole);
-		ck_assert(reader.file.damage || cut % TRACE_GRANULE == 0);
+		ck_assert_ptr_nonnull(reader.file.damage);
 		trace_reader_close(&reader);
 	}
 }
@@ -251,6 +309,7 @@ START_TEST(damage_stays_within_its_chunk)
 				       has_its_name(&reader, event.launch);
 			}
 			trace_each_signature(&reader, use_signature, &sum);
+			trace_each_shapes(&reader, count_shapes_as_written, &sum);
 			ck_assert_uint_ge(sound, spared);
 			/* Junk can pass for a longer record, but zeros never pass for the end. */
 			if (!junk && sound + 10 < calls_written && at % TRACE_GRANULE > 32)
@@ -285,6 +344,31 @@ START_TEST(a_wild_id_takes_no_memory)
 	ck_assert(!trace_reader_open(&reader, path));
 	ck_assert_uint_eq(trace_largest_id(&reader, TRACE_STREAM), 0);
 	ck_assert_ptr_nonnull(reader.file.damage);
+	trace_reader_close(&reader);
+}
+
+START_TEST(shapes_that_make_no_sense_are_damage)
+{
+	static const int64_t ranks[] = { -2, 2, TRACE_HIGHEST_RANK + 1, INT64_MAX };
+	int64_t values[2 + TRACE_HIGHEST_RANK + 1] = { 0, ranks[_i] };
+	struct trace_reader reader;
+
+	trace_define(TRACE_SHAPES, &(struct trace_shapes){ .signature = 1, .tensor_count = 1 },
+		     sizeof(struct trace_shapes), values,
+		     ranks[_i] == 2 ? 3 * sizeof(*values) : sizeof(values));
+	ck_assert(!trace_reader_open(&reader, path));
+	ck_assert_pstr_eq(reader.file.damage, "a definition makes no sense");
+	trace_reader_close(&reader);
+}
+
+START_TEST(a_range_cannot_lie_within_itself)
+{
+	struct trace_reader reader;
+
+	trace_define(TRACE_RANGE, &(struct trace_range){ .id = 1, .parent = 1 },
+		     sizeof(struct trace_range), NULL, 0);
+	ck_assert(!trace_reader_open(&reader, path));
+	ck_assert_ptr_null(trace_range(&reader, 1));
 	trace_reader_close(&reader);
 }
 
@@ -413,6 +497,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, damage_stays_within_its_chunk);
 	tcase_add_test(tests, a_newer_version_is_refused);
 	tcase_add_test(tests, a_wild_id_takes_no_memory);
+	tcase_add_loop_test(tests, shapes_that_make_no_sense_are_damage, 0, 4);
+	tcase_add_test(tests, a_range_cannot_lie_within_itself);
 	tcase_add_test(tests, definitions_newer_than_the_reader_are_found);
 	tcase_add_test(tests, a_file_being_written_is_not_damaged);
 	tcase_add_test(tests, a_file_that_shrinks_is_cut_short);
