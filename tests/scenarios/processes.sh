@@ -10,6 +10,8 @@ expect_family() {
 [3,"spin"]
 [3,"spin"]
 [4,"spin"]'
+	# These were written before the fork, to the parent's file.
+	expect_equal "$(launches 'select(.blocks == 1) | [.api, .binary != null]')" '["rtKernelLaunch",true]'
 	expect_json report.json '([.processes[].launches] | sort) == [1, 1, 1, 2] and
 		([.processes[].pid] | unique | length) == 3'
 }
