@@ -41,6 +41,8 @@ AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" != no])
 AS_IF([test "$enable_command" != no], [
 	PKG_CHECK_MODULES([CJSON], [libcjson])
 	PKG_CHECK_MODULES([LIBDW], [libdw])
+	AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
+		[AC_MSG_ERROR([libcsv is missing: install libcsv-dev, or libcsv-devel])])
 	AC_CHECK_HEADERS([libiberty/demangle.h])
 	AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [AC_SUBST([DEMANGLE_LIBS], [-liberty])],
 		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev, or binutils-devel])])

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034 # The lists are for the scripts that read this file.
 
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config
-	libelf-dev libdw-dev libiberty-dev libcjson-dev libunwind-dev)
+	libelf-dev libdw-dev libiberty-dev libcjson-dev libcsv-dev libunwind-dev)
 TEST_PACKAGES=(check g++ jq libjemalloc2 python3 python3-pytest)
 
 # A package is there when its program is, wherever that came from.

@@ -4,27 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/pairing.h"
+#include "analysis/timing.h"
 #include "analysis/totals.h"
 #include "analysis/variant.h"
-
-/* The samples stay in their order, so the statistics work on a copy. */
-static struct timing_summary summarize_timing(struct obstack *pool, const struct timing *timing)
-{
-	struct timing_summary times = { .runs = timing->series.count };
-	double *medians = pool_allocate(pool, times.runs * sizeof(*medians));
-	float *copy = allocate(timing->counts.outcomes[OUTCOME_MEASURED], sizeof(*copy));
-	size_t count = 0;
-
-	times.run_medians = medians;
-	foreach(series, &timing->series) {
-		memcpy(copy + count, series->us.items, series->us.count * sizeof(*copy));
-		*medians++ = quantile(copy + count, series->us.count, 0.5);
-		count += series->us.count;
-	}
-	times.all = statistics_of(copy, count);
-	free(copy);
-	return times;
-}
+#include "import/source.h"
 
 static void add_row(struct summary *summary, const struct kernel *kernel,
 		    const struct kernel_row *row, const struct timing *timing)
@@ -44,7 +28,7 @@ static void add_row(struct summary *summary, const struct kernel *kernel,
 	};
 	if (condition_is(conditions->cache, "both"))
 		added->cache = added->is_warm_half ? "keep" : "clear";
-	if (timing && timing->series.count) {
+	if (timing && (timing->series.count || timing->stored)) {
 		struct timing_summary times = summarize_timing(&summary->pool, timing);
 
 		added->times = pool_copy(&summary->pool, &times, sizeof(times));
@@ -63,7 +47,7 @@ static void add_row(struct summary *summary, const struct kernel *kernel,
 
 void summary_make(struct summary *summary, const struct profile *profile)
 {
-	*summary = (struct summary){ .profile = profile };
+	*summary = (struct summary){ .profile = profile, .runs = profile_runs(profile) };
 	pool_open(&summary->pool);
 	summary->floor = summarize_timing(&summary->pool, &profile->floor).all;
 	foreach(kernel, &profile->kernels.list)
@@ -76,6 +60,8 @@ void summary_make(struct summary *summary, const struct profile *profile)
 	foreach(row, &summary->rows)
 		row->place = (uint32_t)(row - summary->rows.items);
 	name_variants(&summary->pool, summary->rows.items, summary->rows.count);
+	if (!condition_is(profile->conditions.mode, "record"))
+		number_appearances(summary);
 	summarize_groups(summary);
 }
 

@@ -8,6 +8,8 @@
 struct timing_summary {
 	struct statistics all;
 	const double *run_medians; /* one for each repetition that has samples */
+	const double *run_steady;  /* likewise; these two as in struct estimate */
+	const double *run_errors;
 	size_t runs;
 };
 
@@ -24,6 +26,7 @@ struct summary_row {
 	bool blocks_differ;  /* among its namesakes */
 	bool types_differ;
 	uint32_t place; /* in the order that does not depend on times */
+	uint32_t order; /* of its first launch, among those of its operator and case */
 	double weight;	/* what it is ranked by */
 };
 
@@ -43,12 +46,19 @@ struct summary {
 	size_t rows_left_out;
 	size_t groups_left_out;
 	struct statistics floor;
+	uint32_t runs;
 
 	/* What shares are shares of: totals over all rows, and over all groups. */
 	double device_us;
 	double host_us;
 	double group_host_us;
 };
+
+/* 0 when it varies, or is not known. */
+static inline uint32_t row_blocks(const struct summary_row *row)
+{
+	return row->kernel->blocks_varied ? 0 : ROW_BLOCKS(row->row->key);
+}
 
 /* Rows and groups come in an order that does not depend on times. */
 void summary_make(struct summary *summary, const struct profile *profile);

@@ -216,7 +216,7 @@ static void name_alike(struct obstack *pool, struct summary_row *rows, size_t co
 	for (struct summary_row *row = rows; row < rows + count; row++) {
 		if (found.symbol)
 			row->label = row->kernel->name;
-		row->variant = describe(pool, row, &found);
+		row->variant = row->row->variant ?: describe(pool, row, &found);
 		row->blocks_differ = found.blocks;
 	}
 }

@@ -4,7 +4,8 @@
 #include "config.h"
 
 /* In the order of the help. Each is a `const struct command NAME_command` in a file of its own. */
-#define COMMANDS(X) X(record) X(time) X(bench) X(report) X(export) X(inspect) X(build_kernels)
+#define COMMANDS(X) \
+	X(record) X(time) X(bench) X(report) X(export) X(compare) X(inspect) X(build_kernels)
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

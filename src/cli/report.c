@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "import/source.h"
 
 enum format {
 	FORMAT_TEXT,
@@ -55,8 +56,11 @@ static int report(const struct command *command, int argc, char **argv)
 		refuse("--format junit has an entry for every case, or else for every kernel, so "
 		       "it "
 		       "takes no --top and no other --by");
-	if (!profile_load(&profile, path, settings.by, settings.kernel))
+	if (!source_load(&profile, path, settings.by, settings.kernel))
 		refuse("%s", profile.run.refusal);
+	if (profile.stored_runs && !is_sum_of_rows(settings.by))
+		refuse("%s has kernels only; --by %s needs a run folder", path,
+		       grouping_names[settings.by]);
 	if (settings.by == BY_SITE && profile.calls && !profile.has_stacks)
 		refuse("%s has no call stacks; for --by site, record it with --stacks",
 		       profile.run.path);

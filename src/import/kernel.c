@@ -44,6 +44,9 @@ void timing_release(struct timing *timing)
 	foreach(series, &timing->series)
 		free(series->us.items);
 	free(timing->series.items);
+	if (timing->stored)
+		free(timing->stored->runs.items);
+	free(timing->stored);
 }
 
 struct bench bench_of(const struct trace_bench *record)

@@ -42,10 +42,29 @@ struct bench {
 	uint64_t restored_bytes;
 };
 
+/* What a file that has no samples says of them. NAN for what it does not say. */
+struct stored_run {
+	uint32_t repetition;
+	double count;
+	double median_us;
+	double steady_us; /* these two as in struct estimate */
+	double error_us;
+};
+
+struct stored_times {
+	double total;
+	double min;
+	double median;
+	double p95;
+	double max;
+	VECTOR(struct stored_run) runs;
+};
+
 struct timing {
 	struct sample_counts counts;
 	struct bench bench;
 	VECTOR(struct series) series; /* by repetition */
+	struct stored_times *stored;  /* in their place; usually NULL */
 };
 
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample);
@@ -80,6 +99,7 @@ struct kernel_row {
 	struct timing *warm;   /* with --cache both, the half that kept L2; `timing` is the other */
 	const struct trace_signature *arguments; /* NULL: not kept */
 	struct tensors tensors;
+	const char *variant; /* from a file that has no arguments to make one of */
 };
 
 /* The kernels of one name in one case. */
@@ -123,6 +143,9 @@ struct kernel_set {
 struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 			   const struct trace_kernel *definition, const struct trace_binary *binary,
 			   const char *case_name);
+
+/* By any of its names. NULL matches all. */
+bool kernel_matches(const char *globs, const struct kernel *kernel);
 
 /* The first row whose key is not smaller, or the last row. The kernel must have one. */
 static inline struct kernel_row *kernel_row_near(const struct kernel *kernel, uint64_t key)

@@ -107,7 +107,7 @@ static void merge_conditions(struct loader *loader)
 			   !loader->disagreed[at]) {
 			run_warn(&profile->run, "The processes differ in %s: %s and %s.", fact,
 				 *known, value);
-			loader->disagreed[at] = true;
+			loader->disagreed[at] = profile->mixed = true;
 		}
 	}
 	/* One simulated process is enough for the run not to pass as hardware. */
@@ -115,7 +115,7 @@ static void merge_conditions(struct loader *loader)
 		profile->conditions.simulated = "1";
 }
 
-static bool is_wanted(const char *globs, const struct kernel *kernel)
+bool kernel_matches(const char *globs, const struct kernel *kernel)
 {
 	return !globs || pattern_matches(globs, kernel->symbol ?: kernel->name) ||
 	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name) ||
@@ -178,7 +178,7 @@ static struct known_kernel *resolve_kernel(struct loader *loader, uint32_t id)
 			kernel_find(&profile->kernels, &profile->run.pool, definition,
 				    trace_binary(reader, definition ? definition->binary : 0),
 				    trace_label(reader, reader->case_name));
-		if (!is_wanted(profile->globs, known->kernel))
+		if (!kernel_matches(profile->globs, known->kernel))
 			known->kernel = NULL;
 	}
 	return known;

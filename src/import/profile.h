@@ -91,6 +91,9 @@ struct profile {
 	uint64_t lost_launches;
 	struct sample_counts counts;
 	bool has_stacks;
+	bool mixed;	      /* its parts were made under different conditions */
+	bool partial;	      /* it is from a report that left rows out */
+	uint32_t stored_runs; /* 0 when it was read from traces */
 };
 
 /* Takes what run_open() takes. On failure, see run.refusal. Release the profile either way. */

@@ -82,16 +82,16 @@ static int compare_processes(const void *left, const void *right)
 }
 
 /* A blank file is no reason to refuse: its process may be starting at this moment. */
-static bool add_processes(struct run *run, const char *id)
+static bool add_processes(struct run *run, const char *folder, const char *id)
 {
 	struct dirent **entries;
-	int count = scandir(run->path, &entries, is_trace_entry, versionsort);
+	int count = scandir(folder, &entries, is_trace_entry, versionsort);
 	bool too_new = false;
 
 	if (count < 0)
-		return refuse_run(run, run->path, strerror(errno));
+		return refuse_run(run, folder, strerror(errno));
 	for (int at = 0; at < count; at++) {
-		const char *path = pool_format(&run->pool, "%s/%s", run->path, entries[at]->d_name);
+		const char *path = pool_format(&run->pool, "%s/%s", folder, entries[at]->d_name);
 		int status = add_process(run, path, id);
 
 		if (status && status != -ENODATA && !too_new)
@@ -100,27 +100,70 @@ static bool add_processes(struct run *run, const char *id)
 		free(entries[at]);
 	}
 	free(entries);
-	VECTOR_SORT(&run->processes, compare_processes);
 	if (run->processes.count && !too_new)
 		run->refusal = NULL;
 	return !run->refusal;
 }
 
-static bool open_folder(struct run *run)
+static bool add_run(struct run *run, const char *folder)
 {
 	struct run_manifest manifest;
-	int status = run_manifest_read(run->path, &manifest);
+	int status = run_manifest_read(folder, &manifest);
 
 	if (status == -ENOENT)
-		return refuse_run(run, run->path, "it is not a run: it has no " RUN_MANIFEST);
+		return refuse_run(run, folder, "it is not a run: it has no " RUN_MANIFEST);
 	if (status == -EBADMSG)
-		return refuse_run(run, run->path,
+		return refuse_run(run, folder,
 				  "it is not a run, or its " RUN_MANIFEST " is damaged");
 	if (status)
-		return refuse_run(run, run->path, strerror(-status));
+		return refuse_run(run, folder, strerror(-status));
 	if (manifest.version > TRACE_VERSION)
-		return refuse_run(run, run->path, TOO_NEW);
-	return add_processes(run, manifest.id);
+		return refuse_run(run, folder, TOO_NEW);
+	*VECTOR_ADD(&run->other_files) = pool_format(&run->pool, "%s/" RUN_MANIFEST, folder);
+	return add_processes(run, folder, manifest.id);
+}
+
+bool is_run_folder(const char *path)
+{
+	struct run_manifest manifest;
+	int status = run_manifest_read(path, &manifest);
+
+	return status != -ENOENT && status != -ENOTDIR;
+}
+
+/* Each run's repetitions follow those of the runs before it. False when there is no run. */
+static bool add_runs_within(struct run *run)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(run->path, &entries, NULL, versionsort);
+	uint32_t next = 0;
+
+	for (int at = 0; at < count; at++) {
+		const char *path = pool_format(&run->pool, "%s/%s", run->path, entries[at]->d_name);
+		size_t first = run->processes.count;
+		uint32_t offset = next;
+
+		if (*entries[at]->d_name != '.' && !run->refusal && is_run_folder(path) &&
+		    add_run(run, path) && first == run->processes.count)
+			leave_out(run, path, "no process of it called the runtime");
+		for (; first < run->processes.count; first++) {
+			uint32_t repetition = run->processes.items[first].header.repetition +=
+				offset;
+
+			next = MAX_OF(next, repetition + 1);
+		}
+		free(entries[at]);
+	}
+	free(entries);
+	return run->other_files.count || run->refusal;
+}
+
+static bool open_folder(struct run *run)
+{
+	if (is_run_folder(run->path) || !add_runs_within(run))
+		add_run(run, run->path);
+	VECTOR_SORT(&run->processes, compare_processes);
+	return !run->refusal;
 }
 
 static bool open_file(struct run *run)
@@ -183,6 +226,7 @@ void run_close(struct run *run)
 {
 	free(run->processes.items);
 	free(run->warnings.items);
+	free(run->other_files.items);
 	pool_close(&run->pool);
 }
 
@@ -195,7 +239,6 @@ static bool is_same_file(const struct stat *file, const char *path)
 
 bool run_holds_file(const struct run *run, const char *path)
 {
-	char manifest[PATH_MAX];
 	struct stat file;
 
 	if (stat(path, &file))
@@ -203,8 +246,18 @@ bool run_holds_file(const struct run *run, const char *path)
 	foreach(process, &run->processes)
 		if (is_same_file(&file, process->path))
 			return true;
-	snprintf(manifest, sizeof(manifest), "%s/" RUN_MANIFEST, run->path);
-	return is_same_file(&file, manifest);
+	foreach(other, &run->other_files)
+		if (is_same_file(&file, *other))
+			return true;
+	return false;
+}
+
+bool run_is_complete(const struct run *run)
+{
+	foreach(process, &run->processes)
+		if (!process->complete || process->header.lost)
+			return false;
+	return !run->unread_files && !run->said_incomplete;
 }
 
 bool process_open(struct run *run, struct process *process, struct trace_reader *reader)
@@ -215,6 +268,7 @@ bool process_open(struct run *run, struct process *process, struct trace_reader 
 		leave_out(run, process->path, trace_error(status));
 		return false;
 	}
+	reader->file.header.repetition = process->header.repetition; /* among several runs */
 	process->header = reader->file.header;
 	process->command = pool_text(&run->pool, trace_fact(reader, TRACE_FACT_COMMAND));
 	process->complete = process->header.ending == TRACE_EXITED && !reader->file.damage;

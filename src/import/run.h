@@ -20,14 +20,21 @@ struct run {
 	const char *path;
 	VECTOR(struct process) processes; /* by repetition, then by start */
 	VECTOR(const char *) warnings;
+	VECTOR(const char *) other_files; /* that it was read from */
 	size_t unread_files;
-	const char *refusal; /* why run_open() failed */
+	bool said_incomplete; /* by the report that it was read from */
+	const char *refusal;  /* why run_open() failed */
 };
 
-/* Takes a run folder or one trace file; for NULL, the newest run here. Close it either way. */
+/*
+ * Takes a run folder, a folder of several as repetitions, or one trace file; for NULL, the newest
+ * run here. Close it either way.
+ */
 bool run_open(struct run *run, const char *path);
 void run_close(struct run *run);
 
+bool is_run_folder(const char *path);
+bool run_is_complete(const struct run *run);
 bool run_holds_file(const struct run *run, const char *path);
 int is_trace_entry(const struct dirent *entry); /* for scandir */
 

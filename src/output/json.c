@@ -157,6 +157,12 @@ void json_put(struct json *json, const char *key, struct value value)
 	append_value(json, &value);
 }
 
+void json_put_row(struct json *json, const char *key, const struct row *row)
+{
+	begin_member(json, key);
+	append_row(json, row);
+}
+
 void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count)
 {
 	begin_member(json, key);

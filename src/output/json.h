@@ -26,6 +26,7 @@ void json_open(struct json *json, FILE *out);
 
 /* Members of the document. Keys are ours, and need no escaping. */
 void json_put(struct json *json, const char *key, struct value value);
+void json_put_row(struct json *json, const char *key, const struct row *row);
 void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_put_table(struct json *json, const char *key, const struct table *table);
 

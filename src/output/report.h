@@ -21,6 +21,9 @@ struct page {
 	void (*write_line)(FILE *out, const char *text);
 };
 
+void write_folded_line(FILE *out, const char *text); /* for a terminal */
+void write_list_item(FILE *out, const char *text);   /* in Markdown */
+
 /* How the run was made; and all that qualifies its table. */
 void report_write_heading(const struct summary *summary, const struct page *page);
 void report_write_notes(const struct summary *summary, const struct page *page);

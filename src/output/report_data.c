@@ -23,14 +23,6 @@ static void describe_counted_process(struct row *row, const void *item, const vo
 	row_add(row, "launches", NULL, COUNT_VALUE(process->launches));
 }
 
-static bool is_complete(const struct run *run)
-{
-	foreach(process, &run->processes)
-		if (!process->complete || process->header.lost)
-			return false;
-	return !run->unread_files;
-}
-
 static void put_conditions(struct json *json, const struct summary *summary)
 {
 	const struct conditions *conditions = &summary->profile->conditions;
@@ -65,12 +57,16 @@ void report_write_json(const struct summary *summary, FILE *out)
 	json_open(&json, out);
 	json_put(&json, "schema", COUNT_VALUE(SCHEMA));
 	put_conditions(&json, summary);
+	json_put(&json, "runs", COUNT_VALUE(summary->runs));
 	json_put(&json, "calls", COUNT_VALUE(profile->calls));
 	json_put(&json, "launches", COUNT_VALUE(profile->launches));
 	json_put(&json, "samples", COUNT_VALUE(profile->counts.outcomes[OUTCOME_MEASURED]));
 	json_put(&json, "lost", COUNT_VALUE(profile->lost));
 	json_put(&json, "lost_launches", COUNT_VALUE(profile->lost_launches));
-	json_put(&json, "complete", FLAG_VALUE(is_complete(run)));
+	json_put(&json, "complete", FLAG_VALUE(run_is_complete(run)));
+	json_put(&json, "partial",
+		 FLAG_VALUE(profile->partial || profile->globs || summary->rows_left_out));
+	json_put(&json, "mixed", FLAG_VALUE(profile->mixed));
 	json_put_texts(&json, "warnings", run->warnings.items, run->warnings.count);
 	json_put_table(&json, "processes", &processes);
 	json_put_table(&json, "kernels", &kernels);

@@ -54,6 +54,10 @@ void report_write_heading(const struct summary *summary, const struct page *page
 	bool simulated = condition_is(conditions->simulated, "1");
 	const char *no_soc = simulated ? "chip" : "an unknown chip";
 
+	if (!processes && profile->stored_runs)
+		say(page, "%s on %s%s: %s in %s", conditions->mode ?: "A run",
+		    simulated ? "a simulated " : "", conditions->soc ?: no_soc,
+		    LAUNCHES(profile->launches), COUNTED(profile->stored_runs, "run", "runs"));
 	if (!processes)
 		return;
 	say(page, "npuinject %s on %s%s: %s among %s, in %s", conditions->mode ?: "ran",
@@ -65,7 +69,7 @@ void report_write_heading(const struct summary *summary, const struct page *page
 
 static void explain_no_launch(const struct profile *profile, const struct page *page)
 {
-	if (profile->lost_launches || profile->run.unread_files) {
+	if (profile->lost_launches || profile->run.unread_files || profile->stored_runs) {
 		say(page, "No kernel launch could be read.");
 	} else if (profile->run.processes.count) {
 		say(page, "No kernel launch was recorded, though the runtime was called. The "
@@ -148,7 +152,7 @@ static void explain_samples(const struct summary *summary, const struct page *pa
 		    spelled(TIME_VALUE(summary->floor.median)).text,
 		    condition_is(profile->conditions.floor_method, "vendor") ? "the vendor's"
 									     : "our");
-	else
+	else if (profile->run.processes.count)
 		say(page, "Floor: not measured, since no empty kernel could be timed.");
 	explain_cache(profile, page);
 	if (counts->overlapped)

@@ -77,8 +77,10 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 		VALUE_IF(kernel->has_tiling_key, COUNT_VALUE(kernel->tiling_key)));
 	row_add(row, "tiling_key_text", NULL,
 		VALUE_IF(kernel->has_tiling_key, DIGITS_VALUE(kernel->tiling_key)));
-	row_add_spare(row, "blocks", "Blocks", item->blocks_differ ? ESSENTIAL : SPARE_BLOCKS,
-		      VALUE_IF(!kernel->blocks_varied, COUNT_VALUE(ROW_BLOCKS(key))));
+	row_add_spare(
+		row, "blocks", "Blocks", item->blocks_differ ? ESSENTIAL : SPARE_BLOCKS,
+		VALUE_IF(!kernel->blocks_varied && (ROW_BLOCKS(key) || !isnan(launched->host_us)),
+			 COUNT_VALUE(ROW_BLOCKS(key))));
 }
 
 static void describe_samples(struct row *row, const struct summary *summary,
@@ -129,16 +131,24 @@ void describe_benching(struct row *row, const struct bench *bench)
 static void describe_times(struct row *row, const struct summary_row *item)
 {
 	const struct timing_summary *times = item->times;
+	unsigned runs = times ? (unsigned)times->runs : 0;
+	double mean_us = times ? mean(times->all.total, times->all.count) : NAN;
 
 	row_add(row, "median_us", "Median", VALUE_IF(times, TIME_VALUE(times->all.median)));
 	row_add_spare(row, "min_us", "Min", SPARE_DETAIL,
 		      VALUE_IF(times, TIME_VALUE(times->all.min)));
 	row_add_spare(row, "p95_us", "P95", SPARE_SPREAD,
 		      VALUE_IF(times, TIME_VALUE(times->all.p95)));
+	row_add(row, "mean_us", NULL, TIME_VALUE(mean_us));
+	row_add(row, NULL, "Mean",
+		VALUE_IF(times && isnan(times->all.median), TIME_VALUE(mean_us)));
 	row_add(row, "max_us", NULL, VALUE_IF(times, TIME_VALUE(times->all.max)));
 	row_add(row, "total_us", "Total", VALUE_IF(times, TIME_VALUE(item->total_us)));
-	row_add(row, "run_medians_us", NULL,
-		TIMES_VALUE(times ? times->run_medians : NULL, times ? (unsigned)times->runs : 0));
+	row_add(row, "run_medians_us", NULL, TIMES_VALUE(times ? times->run_medians : NULL, runs));
+	row_add(row, "run_steady_us", NULL, TIMES_VALUE(times ? times->run_steady : NULL, runs));
+	row_add(row, "run_errors_us", NULL, TIMES_VALUE(times ? times->run_errors : NULL, runs));
+	row_add(row, "order", NULL,
+		VALUE_IF(item->timing || item->cache, COUNT_VALUE(item->order)));
 }
 
 /* Sorting scatters what rows point to, and waiting for it was a tenth of a large report's time. */

@@ -5,12 +5,12 @@
 #include "output/report.h"
 #include "output/text.h"
 
-static void write_folded_line(FILE *out, const char *text)
+void write_folded_line(FILE *out, const char *text)
 {
 	write_sentence(out, "%s", text);
 }
 
-static void write_list_item(FILE *out, const char *text)
+void write_list_item(FILE *out, const char *text)
 {
 	int indent = (int)strspn(text, " ");
 

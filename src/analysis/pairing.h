@@ -1,0 +1,21 @@
+/* Which row of one run is which row of another. */
+#ifndef NPUINJECT_ANALYSIS_PAIRING_H
+#define NPUINJECT_ANALYSIS_PAIRING_H
+
+#include "analysis/summary.h"
+
+/* Sets each row's `order`. */
+void number_appearances(struct summary *summary);
+
+/* Either row may be NULL. */
+typedef void pair_taker(const struct summary_row *base, const struct summary_row *new,
+			void *context);
+
+/* Hands over every row once, but for the candidates that an autotuner rejected. */
+void pair_rows(const struct summary *base, const struct summary *new, pair_taker *take,
+	       void *context);
+
+/* An order that is the same for a run and for its report: by case, operator and appearance. */
+int compare_appearances(const struct summary_row *a, const struct summary_row *b);
+
+#endif
