@@ -211,26 +211,31 @@ static void name_kernel(struct obstack *pool, struct kernel *kernel, const char 
 		kernel->prebuilt = pool_copy(pool, &name, sizeof(name));
 }
 
-static void join_namesakes(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
-			   struct index_entry *entry)
+static bool is_identified_by(const struct kernel *kernel, const struct identity *key)
 {
-	struct namesakes *namesakes = entry->value ?: pool_allocate(pool, sizeof(*namesakes));
+	return kernel->has_binary == key->has_binary && kernel->binary == key->binary &&
+	       kernel->has_tiling_key == key->has_tiling_key &&
+	       kernel->tiling_key == key->tiling_key;
+}
 
-	kernel->namesakes = entry->value = namesakes;
-	if (!kernel->symbol || !kernel->has_binary)
-		return;
+static void join_namesakes(struct kernel_set *set, struct kernel *kernel,
+			   struct namesakes *namesakes)
+{
+	kernel->namesakes = namesakes;
 	if (!namesakes->first)
 		namesakes->first = kernel;
-	else if (namesakes->first->binary != kernel->binary)
+	else if (kernel->symbol && namesakes->first->binary != kernel->binary)
 		namesakes->rivals = set->has_rivals = true;
 }
 
+/* Most names have one kernel, which is found through them and needs no entry of its own. */
 struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 			   const struct trace_kernel *definition, const struct trace_binary *binary,
 			   const char *case_name)
 {
 	const char *symbol = definition ? definition->name : "";
-	struct index_entry *entry, *namesakes;
+	struct namesakes *namesakes;
+	struct index_entry *entry;
 	struct kernel *kernel;
 	struct identity key;
 
@@ -239,24 +244,28 @@ struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 	if (case_name)
 		key.case_name = identity_text(find_identity(set, pool, &key, case_name));
 	key.kind = OF_NAMESAKES;
-	namesakes = find_identity(set, pool, &key, symbol);
+	entry = find_identity(set, pool, &key, symbol);
+	namesakes = entry->value = entry->value ?: pool_allocate(pool, sizeof(*namesakes));
 	key.kind = OF_KERNEL;
 	key.has_binary = binary;
 	key.binary = binary ? binary->hash : 0;
 	key.has_tiling_key = definition && definition->has_tiling_key;
 	key.tiling_key = key.has_tiling_key ? definition->tiling_key : 0;
-	entry = find_identity(set, pool, &key, symbol);
-	if (entry->value)
+	if (namesakes->first && is_identified_by(namesakes->first, &key))
+		return namesakes->first;
+	if (namesakes->first && (entry = find_identity(set, pool, &key, symbol))->value)
 		return entry->value;
 
-	kernel = entry->value = *VECTOR_ADD(&set->list) = pool_allocate(pool, sizeof(*kernel));
+	kernel = *VECTOR_ADD(&set->list) = pool_allocate(pool, sizeof(*kernel));
+	if (namesakes->first)
+		entry->value = kernel;
 	kernel->has_binary = key.has_binary;
 	kernel->binary = key.binary;
 	kernel->has_tiling_key = key.has_tiling_key;
 	kernel->tiling_key = key.tiling_key;
 	kernel->case_name = key.case_name;
 	name_kernel(pool, kernel, identity_text(entry));
-	join_namesakes(set, pool, kernel, namesakes);
+	join_namesakes(set, kernel, namesakes);
 	return kernel;
 }
 

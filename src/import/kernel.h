@@ -104,7 +104,7 @@ struct kernel_row {
 
 /* The kernels of one name in one case. */
 struct namesakes {
-	const struct kernel *first;
+	struct kernel *first;
 	const struct kernel *latest; /* to be launched */
 	bool rivals;		     /* they are not all from one binary */
 };

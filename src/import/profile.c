@@ -1,6 +1,7 @@
 /* Fills a profile from a run's trace files. */
 #include "import/profile.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,7 @@ struct loader {
 	VECTOR(struct known_kernel) kernels;
 	VECTOR(struct earlier_kernel) earlier;
 	struct map is_earlier; /* by kernel and id */
+	int64_t ns_per_2_32_ticks;
 	bool all_want_clear;
 	bool has_halves;
 };
@@ -123,13 +125,15 @@ bool kernel_matches(const char *globs, const struct kernel *kernel)
 }
 
 /* On a clock that all processes share. */
-static inline uint64_t unix_ns(const struct trace_file *file, uint64_t ticks)
+static inline uint64_t unix_ns(const struct loader *loader, uint64_t ticks)
 {
-	return file->header.started_unix_ns +
-	       (trace_file_ns(file, ticks) - file->header.started.ns);
+	const struct trace_header *header = &loader->reader.file.header;
+	__int128 elapsed = (int64_t)(ticks - header->started.ticks);
+
+	return header->started_unix_ns + (uint64_t)(elapsed * loader->ns_per_2_32_ticks >> 32);
 }
 
-static void settle_repeats(struct loader *loader, struct known_kernel *known)
+static inline void settle_repeats(struct loader *loader, struct known_kernel *known)
 {
 	struct kernel_row *row;
 
@@ -138,7 +142,7 @@ static void settle_repeats(struct loader *loader, struct known_kernel *known)
 	row = kernel_row(&loader->profile->kernels, known->kernel, known->last_key);
 	row->launches += known->repeats;
 	row->host_us += known->repeats_us;
-	row->last_ns = MAX_OF(row->last_ns, unix_ns(&loader->reader.file, known->last_start));
+	row->last_ns = MAX_OF(row->last_ns, unix_ns(loader, known->last_start));
 	known->repeats = 0;
 	known->repeats_us = 0;
 	known->last_start = 0;
@@ -193,15 +197,15 @@ static inline struct known_kernel *known_kernel(struct loader *loader, uint32_t 
 }
 
 /* What it takes to tell an autotuner's choice. */
-static void note_turn(struct loader *loader, struct kernel *kernel, struct kernel_row *row,
-		      uint64_t start)
+static inline void note_turn(struct loader *loader, struct kernel *kernel, struct kernel_row *row,
+			     uint64_t start)
 {
-	uint64_t ns = unix_ns(&loader->reader.file, start);
+	uint64_t ns = unix_ns(loader, start);
 
-	row->first_ns = MIN_OF(row->first_ns, ns);
 	row->last_ns = MAX_OF(row->last_ns, ns);
 	if (unlikely(row->last_process != loader->process)) {
 		row->last_process = loader->process;
+		row->first_ns = MIN_OF(row->first_ns, ns);
 		row->returns = 0;
 		kernel->first_uses++;
 	} else if (loader->profile->kernels.has_rivals && kernel->namesakes->latest) {
@@ -219,9 +223,9 @@ static inline struct kernel_row *add_to_row(struct loader *loader, struct known_
 	struct kernel_set *kernels = &loader->profile->kernels;
 	struct kernel_row *row;
 
-	if (key == known->last_key && known->launched && event->type == TRACE_LAUNCH &&
-	    !event->result && known->repeats < UINT32_MAX &&
-	    (!kernels->has_rivals || known->kernel->namesakes->latest == known->kernel)) {
+	if (likely(key == known->last_key && known->launched && event->type == TRACE_LAUNCH &&
+		   !event->result && known->repeats < UINT32_MAX) &&
+	    (likely(!kernels->has_rivals) || known->kernel->namesakes->latest == known->kernel)) {
 		known->repeats++;
 		known->repeats_us += host_us;
 		known->last_start = MAX_OF(known->last_start, event->call->start);
@@ -276,7 +280,8 @@ static struct kernel_row *row_of(struct loader *loader, const struct known_kerne
 	return known->kernel ? kernel_row(&loader->profile->kernels, known->kernel, key) : NULL;
 }
 
-static void add_replay(struct loader *loader, const struct trace_event *event)
+__attribute__((noinline)) static void add_replay(struct loader *loader,
+						 const struct trace_event *event)
 {
 	const struct trace_launch *launch = event->launch;
 	const struct known_kernel *known = known_kernel(loader, launch->kernel);
@@ -285,7 +290,8 @@ static void add_replay(struct loader *loader, const struct trace_event *event)
 		   row_of(loader, known, ROW_KEY(launch->signature, launch->blocks)), event);
 }
 
-static void add_bench(struct loader *loader, const struct trace_bench *record)
+__attribute__((noinline)) static void add_bench(struct loader *loader,
+						const struct trace_bench *record)
 {
 	struct kernel_row *row = row_of(loader, known_kernel(loader, record->kernel),
 					ROW_KEY(record->signature, record->blocks));
@@ -385,6 +391,7 @@ static void load_process(struct loader *loader, struct process *process)
 	if (!process_open(&profile->run, process, &loader->reader))
 		return;
 	loader->process = process;
+	loader->ns_per_2_32_ticks = (int64_t)fmax(loader->reader.file.ns_per_tick * 0x1p32, 0);
 	loader->kernels.count = loader->earlier.count = 0;
 	loader->all_want_clear =
 		condition_is(trace_fact(&loader->reader, TRACE_FACT_CACHE), "clear");

@@ -66,6 +66,7 @@ struct sweep {
 	struct overlaps *overlaps;
 	struct span latest;
 	struct span rival;
+	uint64_t lone_until; /* the first end of a sample that began after the time kept so far */
 };
 
 /* Gets the samples' spans in order, and keeps those in which two streams worked. */
@@ -85,13 +86,18 @@ static void keep_shared_time(struct span span, void *context)
 	} else if (span.stream != sweep->latest.stream && span.last >= sweep->rival.last) {
 		sweep->rival = span;
 	}
-	if (!other.stream || other.last < span.first)
+	if (!other.stream || other.last < span.first) {
+		if (kept && span.first > kept->last)
+			sweep->lone_until = MIN_OF(sweep->lone_until, span.last);
 		return;
+	}
+	/* A gap is worth keeping only if a whole sample lies in it. */
 	span.last = MIN_OF(span.last, other.last);
-	if (kept && kept->device == span.device && kept->last >= span.first)
+	if (kept && kept->device == span.device && sweep->lone_until >= span.first)
 		kept->last = MAX_OF(kept->last, span.last);
 	else
 		*VECTOR_ADD(&overlaps->spans) = span;
+	sweep->lone_until = UINT64_MAX;
 }
 
 /* Unless it has a sorter to keep the spans in, it gives up on finding that a second stream has
