@@ -263,8 +263,8 @@ const char *row_title(struct obstack *pool, const struct summary_row *row)
 
 	obstack_printf(pool, "%s", row->label);
 	if (tensors->shapes)
-		obstack_printf(pool, " [%s]", tensors->shapes);
-	if (tensors->types && row->types_differ)
+		obstack_printf(pool, " [%s]", tensors_shown_shapes(tensors));
+	if (tensors->types && *tensors->types && row->types_differ)
 		obstack_printf(pool, " %s", tensors->types);
 	if (row->variant)
 		obstack_printf(pool, " %s", row->variant);

@@ -9,12 +9,18 @@
 
 /*
  * "8,2048;8,2048" and "float16;float16". What is not known of a tensor is an empty field, and both
- * are NULL when no tensor is known.
+ * are NULL without tensors.
  */
 struct tensors {
 	const char *shapes;
 	const char *types;
 };
+
+/* For people, to whom one unknown tensor would look like none. */
+static inline const char *tensors_shown_shapes(const struct tensors *tensors)
+{
+	return tensors->shapes && !*tensors->shapes ? "?" : tensors->shapes;
+}
 
 /* The texts are the index's. */
 struct tensors tensors_spell(struct index *texts, struct obstack *pool,

@@ -57,7 +57,8 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 	row_add(row, "name", NULL, TEXT_VALUE(kernel->name));
 	row_add(row, "symbol", NULL, TEXT_VALUE(kernel->symbol));
 	row_add(row, "op", NULL, TEXT_VALUE(kernel->op));
-	row_add(row, "shapes", "Shapes", TEXT_VALUE(launched->tensors.shapes));
+	row_add(row, NULL, "Shapes", TEXT_VALUE(tensors_shown_shapes(&launched->tensors)));
+	row_add(row, "shapes", NULL, TEXT_VALUE(launched->tensors.shapes));
 	row_add(row, "types", NULL, TEXT_VALUE(launched->tensors.types));
 	row_add_spare(row, NULL, "Types", item->types_differ ? ESSENTIAL : SPARE_BLOCKS,
 		      TEXT_VALUE(types_in_short(launched->tensors.types)));

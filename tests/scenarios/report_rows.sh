@@ -43,6 +43,9 @@ test_what_is_not_known_of_tensors_stays_empty() {
 		["4", "float32", false], ["4", "float32", true], [null, null, true], [null, null, true]]'
 	COLUMNS=40 text -k c_typed
 	expect_match text '^c_typed +4 +float16 '
+	trace <<<$'tensors ?\nlaunch a_none'
+	text
+	expect_match text '^a_none +\? '
 }
 
 test_many_shapes_are_not_taken_for_a_step() {
