@@ -53,9 +53,8 @@ static int report(const struct command *command, int argc, char **argv)
 
 	if (settings.format == FORMAT_JUNIT &&
 	    (settings.top != UINT64_MAX || (settings.by != BY_KERNEL && settings.by != BY_CASE)))
-		refuse("--format junit has an entry for every case, or else for every kernel, so "
-		       "it "
-		       "takes no --top and no other --by");
+		refuse("--format junit lists every case, or else every kernel: it takes no --top, "
+		       "and no other --by");
 	if (!source_load(&profile, path, settings.by, settings.kernel))
 		refuse("%s", profile.run.refusal);
 	if (profile.stored_runs && !is_sum_of_rows(settings.by))

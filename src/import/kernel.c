@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pattern.h"
 #include "import/symbols.h"
 
 void sample_counts_add(struct sample_counts *counts, const struct sample *sample)
@@ -267,6 +268,13 @@ struct kernel *kernel_find(struct kernel_set *set, struct obstack *pool,
 	name_kernel(pool, kernel, identity_text(entry));
 	join_namesakes(set, kernel, namesakes);
 	return kernel;
+}
+
+bool kernel_matches(const char *globs, const struct kernel *kernel)
+{
+	return !globs || pattern_matches(globs, kernel->symbol ?: kernel->name) ||
+	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name) ||
+	       pattern_matches(globs, kernel->op);
 }
 
 void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,

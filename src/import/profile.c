@@ -3,37 +3,14 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/map.h"
-#include "base/pattern.h"
 #include "import/choice.h"
+#include "import/conditions.h"
 #include "import/group.h"
 
 const char *const grouping_names[] = { "kernel", "op",	  "case", "api",
 				       "stream", "range", "site", NULL };
-
-#define CONDITION(fact, field, must_agree)                           \
-	{                                                            \
-		fact, offsetof(struct conditions, field), must_agree \
-	}
-
-static const struct {
-	const char *fact;
-	size_t offset;
-	bool must_agree;
-} condition_facts[] = {
-	CONDITION(TRACE_FACT_MODE, mode, true),
-	CONDITION(TRACE_FACT_SOC, soc, true),
-	CONDITION(TRACE_FACT_CANN_VERSION, cann_version, true),
-	CONDITION(TRACE_FACT_SIMULATED, simulated, true),
-	CONDITION(TRACE_FACT_CACHE, cache, true),
-	CONDITION(TRACE_FACT_CLEAR_METHOD, clear_method, true),
-	CONDITION(TRACE_FACT_CLEAR_BYTES, clear_bytes, false),
-	CONDITION(TRACE_FACT_CLEAR_OBJECT, clear_object, false),
-	CONDITION(TRACE_FACT_FLOOR_METHOD, floor_method, false),
-	CONDITION(TRACE_FACT_FLOOR_OBJECT, floor_object, false),
-};
 
 /*
  * What a file's kernel id stands for. Launches that repeat the one before are only summed here, and
@@ -60,7 +37,7 @@ struct earlier_kernel {
 struct loader {
 	struct profile *profile;
 	struct grouper grouper;
-	bool disagreed[ARRAY_SIZE(condition_facts)];
+	uint32_t disagreed;
 
 	/* For the file being read. */
 	struct process *process;
@@ -73,56 +50,6 @@ struct loader {
 	bool all_want_clear;
 	bool has_halves;
 };
-
-bool condition_is(const char *condition, const char *value)
-{
-	return condition && !strcmp(condition, value);
-}
-
-static void add_card(struct profile *profile, const char *card)
-{
-	size_t at = 0;
-
-	while (at < profile->cards.count && strcmp(profile->cards.items[at], card) < 0)
-		at++;
-	if (at == profile->cards.count || strcmp(profile->cards.items[at], card) != 0)
-		*(const char **)VECTOR_INSERT(&profile->cards, at) =
-			pool_text(&profile->run.pool, card);
-}
-
-static void merge_conditions(struct loader *loader)
-{
-	struct profile *profile = loader->profile;
-	const char *card;
-
-	for (size_t at = 0; (card = trace_nth_fact(&loader->reader, TRACE_FACT_CARD, at)); at++)
-		add_card(profile, card);
-	for (size_t at = 0; at < ARRAY_SIZE(condition_facts); at++) {
-		const char *fact = condition_facts[at].fact;
-		const char *value = trace_fact(&loader->reader, fact);
-		const char **known =
-			(const char **)((char *)&profile->conditions + condition_facts[at].offset);
-
-		if (!*known) {
-			*known = pool_text(&profile->run.pool, value);
-		} else if (value && strcmp(*known, value) != 0 && condition_facts[at].must_agree &&
-			   !loader->disagreed[at]) {
-			run_warn(&profile->run, "The processes differ in %s: %s and %s.", fact,
-				 *known, value);
-			loader->disagreed[at] = profile->mixed = true;
-		}
-	}
-	/* One simulated process is enough for the run not to pass as hardware. */
-	if (condition_is(trace_fact(&loader->reader, TRACE_FACT_SIMULATED), "1"))
-		profile->conditions.simulated = "1";
-}
-
-bool kernel_matches(const char *globs, const struct kernel *kernel)
-{
-	return !globs || pattern_matches(globs, kernel->symbol ?: kernel->name) ||
-	       pattern_matches(globs, kernel->name) || pattern_matches(globs, kernel->short_name) ||
-	       pattern_matches(globs, kernel->op);
-}
 
 /* On a clock that all processes share. */
 static inline uint64_t unix_ns(const struct loader *loader, uint64_t ticks)
@@ -403,7 +330,7 @@ static void load_process(struct loader *loader, struct process *process)
 		trace_each_signature(&loader->reader, keep_arguments, loader);
 		trace_each_shapes(&loader->reader, keep_tensors, loader);
 	}
-	merge_conditions(loader);
+	merge_conditions(profile, &loader->reader, &loader->disagreed);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
 	profile->lost += process->header.lost;
 	profile->lost_launches += process->header.lost_launches;
