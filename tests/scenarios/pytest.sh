@@ -67,6 +67,23 @@ test_each_test_has_a_total_and_its_chosen_candidate() {
 		"$(printf '%s\n' "(no case)" "$LONG" "$SHORT" test_tuned.py::test_that_fails)"
 }
 
+test_the_gate_judges_each_test_by_its_chosen_candidate() {
+	prepare
+	run bench "${PYTEST[@]}" -p npuinject_pytest
+	mv report.json baseline.json
+	# The third is slower, and only the long test uses it. Nothing uses the fourth.
+	build_candidate 3 16 30000
+	build_candidate 4 2 90000
+	run bench "${PYTEST[@]}" -p npuinject_pytest --capture=sys
+	expect_equal "$(grep -c "its timings include ours" err)" 1
+
+	expect_status 1 npuinject compare baseline.json run --format json
+	expect_json out '.kernels | map(select(.verdict != "same") | [.case, .verdict, .new_us - .base_us]) ==
+		[[$long, "slower", 10]]' --arg long "$LONG"
+	expect_status 1 npuinject compare baseline.json run --format junit
+	expect_equal "$(junit_names out | grep ::)" "$(printf '%s\n' "$LONG" "$SHORT" test_tuned.py::test_that_fails)"
+}
+
 test_a_case_ends_with_its_test_even_one_that_fails() {
 	prepare
 	cat >>test_tuned.py <<-'END'
