@@ -13,7 +13,10 @@
 #define SHIFT_SHARE 0.006
 #define SHIFT_US 0.02
 
-/* The same for a single launch, for a run with too few to show their own spread. */
+/* On the variance: with one run a side, nothing would show that one of them was an odd one. */
+#define UNREST_WITHOUT_REPEATS 1.5
+
+/* How far a single launch is off, for a run with too few to show their own spread. */
 #define LAUNCH_SHARE 0.03
 #define LAUNCH_US 0.2
 
@@ -191,8 +194,8 @@ static enum verdict decide(double us, double error, struct critical_values criti
 struct change judge_change(struct judge *judge, struct runs base, struct runs new, double limit_us)
 {
 	size_t runs = base.count + new.count;
-	double scale = (PRIOR_FREEDOM * fmax(1, judge->unrest) + scaled_squares(base) +
-			scaled_squares(new)) /
+	double unrest = fmax(runs > 2 ? 1 : UNREST_WITHOUT_REPEATS, judge->unrest);
+	double scale = (PRIOR_FREEDOM * unrest + scaled_squares(base) + scaled_squares(new)) /
 		       (double)(PRIOR_FREEDOM + runs - 2);
 	double base_variance = scale * expected_variance(base);
 	double new_variance = scale * expected_variance(new);

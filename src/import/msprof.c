@@ -65,6 +65,8 @@ static const struct {
 static const char *const kernel_cores[] = { "AI_CORE", "AI_VECTOR", "AI_CPU", "MIX_AI",
 					    "AICORE",  "AIVEC",	    "AICPU" };
 
+static const char *const gaps[] = { "", "N/A", "NA", "#N/A", "NaN" };
+
 static const char *const sum_labels[] = { "total", "grand total", "sum", "average",
 					  "mean",  "合计",	  "总计" };
 
@@ -88,7 +90,9 @@ static enum column column_titled(const char *title, double *us_per_unit)
 	size_t length = 0;
 
 	for (; *title && length + 1 < sizeof(plain); title++)
-		if (isalnum((unsigned char)*title) || !isascii(*title))
+		if (!strncmp(title, "（", 3) || !strncmp(title, "）", 3))
+			title += 2;
+		else if (isalnum((unsigned char)*title) || !isascii(*title))
 			plain[length++] = (char)tolower((unsigned char)*title);
 	plain[length] = '\0';
 	for (enum column column = 0; column < COLUMNS; column++)
@@ -186,17 +190,33 @@ static const char *text_in(const struct table *table, enum column column)
 {
 	const char *text = cell(table, column);
 
-	return *text && strcasecmp(text, "N/A") != 0 && strcasecmp(text, "NA") != 0 ? text : NULL;
+	for (size_t at = 0; at < ARRAY_SIZE(gaps); at++)
+		if (!strcasecmp(text, gaps[at]))
+			return NULL;
+	return text;
 }
 
-/* 1,234 has two readings, so the first number that has only one settles it for the file. */
+/*
+ * 1,234 has two readings, so the first time that has only one settles it for the file. Other cells
+ * say less: a spreadsheet keeps a start time as text, with its point, and shapes have commas.
+ */
 static void find_decimal_mark(struct table *table)
 {
 	struct sheet *sheet = &table->sheet;
+	bool in_times = false, elsewhere = false;
 
-	while (!sheet->decimal_mark && sheet_next_row(sheet))
-		for (size_t at = 0; at < sheet->filled && !sheet->decimal_mark; at++)
-			sheet->decimal_mark = decimal_mark_in(sheet_cell(sheet, at));
+	while (!sheet->decimal_mark && sheet_next_row(sheet)) {
+		for (enum column column = DURATION; column < START && !sheet->decimal_mark;
+		     column++) {
+			sheet->decimal_mark = decimal_mark_in(cell(table, column));
+			in_times |= strchr(cell(table, column), ',') != NULL;
+		}
+		for (size_t at = 0; in_times && at < sheet->filled; at++)
+			if (at == table->places[START] || *sheet_cell(sheet, at) == '0')
+				elsewhere |= decimal_mark_in(sheet_cell(sheet, at)) == ',';
+	}
+	if (!sheet->decimal_mark && elsewhere)
+		sheet->decimal_mark = ',';
 }
 
 /* NAN for a gap, and after a fault. */

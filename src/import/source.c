@@ -74,6 +74,8 @@ static bool read_file(struct intake *intake, const char *path, bool starts_run)
 		run_warn(run, "%s is not UTF-8, and was read as GBK.", path);
 	if (cause) {
 		intake_refuse(intake, "%s", cause);
+	} else if (!file.size) {
+		intake_refuse(intake, "it is empty, and so not a run");
 	} else if (file.text[strspn(file.text, " \t\r\n")] == '{') {
 		baseline_read(intake, file.text);
 	} else {
