@@ -11,6 +11,10 @@
 #define allocates(at, bytes_, place_) \
 	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .place = place_)
 #define frees(at, place_) MEMORY(FREE, .address = at, .place = place_)
+#define allocates_managed(at, bytes_) \
+	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .place = PLACE_DEVICE, .on_host = true)
+#define frees_after_sync(at, place_) \
+	MEMORY(FREE, .address = at, .place = place_, .syncs_context = true)
 #define maps_host(at, bytes_, same_as)                                      \
 	MEMORY(ALLOCATE, .address = at, .bytes = bytes_, .source = same_as, \
 	       .place = PLACE_MAPPING, .on_host = true)

@@ -11,6 +11,7 @@
 	(RT_STREAM_PERSISTENT | RT_STREAM_AICPU | RT_STREAM_FORBIDDEN_DEFAULT | \
 	 RT_STREAM_CP_PROCESS_USE)
 
+#define works() OPERATION(WORK)
 #define works_on(stream) on(stream, OPERATION(WORK))
 #define orders(stream) on(stream, OPERATION(ORDER))
 #define records(handle, stream) on(stream, OPERATION_WITH(RECORD_EVENT, event, handle))

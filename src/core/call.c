@@ -100,6 +100,7 @@ void call_before(struct call *call, const struct operation *operation)
 	mode_hook *hook = session.mode->on[operation->kind].before;
 	int saved_errno = *call->thread->errno_at;
 
+	call->fetched = NULL;
 	if (!hook)
 		return;
 	call->stream = operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;

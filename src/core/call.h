@@ -13,6 +13,9 @@ struct call {
 	int saved_errno;
 	uint64_t start;
 	uint64_t end;
+	/* From the mode's `before`: a launch's arguments, if it has fetched them from the device.
+	 */
+	const struct launch *fetched;
 	/* For the mode's `after`. */
 	struct stream *stream;	/* of an operation on a stream; NULL if it is unknown */
 	struct trace_slot slot; /* of a launch */

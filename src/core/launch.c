@@ -21,7 +21,8 @@ ALWAYS_INLINE void record_launch(struct call *call, struct kernel *kernel,
 	if (likely(kernel)) {
 		record->launch.kernel = kernel_id(kernel);
 		if (likely(!call->result))
-			record->launch.signature = signature_of(kernel, launch);
+			record->launch.signature = signature_of(
+				kernel, timed && call->fetched ? call->fetched : launch);
 	}
 	record->launch.stream = stream_id(call);
 	record->launch.blocks = launch->blocks;

@@ -49,8 +49,6 @@ static void add(struct allocation wanted)
 {
 	struct allocation *allocation;
 
-	if (wanted.device != HOST_MEMORY)
-		widen_range(wanted.start, wanted.end);
 	/* Whatever was there has gone, by a free that has yet to be noted. */
 	while ((allocation = find(wanted.start, wanted.end)))
 		forget(allocation);
@@ -147,6 +145,8 @@ static void note_allocation(const struct memory_operation *memory, int32_t devic
 	/* Mapping pinned memory tells us nothing new. */
 	if (memory->on_host && (same = find(start, start + 1)) && same->device == HOST_MEMORY)
 		return;
+	if (!on_host || memory->place == PLACE_DEVICE)
+		widen_range(start, start + bytes);
 	add((struct allocation){
 		.start = start,
 		.end = start + (bytes ? bytes : 1),

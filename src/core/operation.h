@@ -56,7 +56,9 @@ struct memory_operation {
 	enum trace_memory_action action;
 	enum trace_place place;
 	enum trace_direction direction; /* unknown: the addresses decide */
-	bool on_host;  /* a mapping of host memory; with no size, of all that `source` lies in */
+	bool on_host; /* the host can write it; a mapping with no size is of all that `source` lies
+			 in */
+	bool syncs_context;
 	bool imported; /* from another process */
 	const void *address;
 	const void *source;

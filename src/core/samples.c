@@ -112,13 +112,13 @@ void samples_give_spare(struct context *context, struct sample *sample)
 	samples_unlock();
 }
 
-bool samples_are_ripe(const struct context *context)
+bool samples_are_ripe(const struct context *context, const struct stream *only)
 {
 	bool ripe = false;
 
 	samples_lock();
 	for (const struct stream *stream = streams_first(); stream && !ripe; stream = stream->next)
-		ripe = stream->context == context && stream->samples.oldest &&
+		ripe = (stream == only || stream->context == context) && stream->samples.oldest &&
 		       stream->samples.oldest->position <= stream->samples.finished_through;
 	samples_unlock();
 	return ripe;
@@ -150,7 +150,7 @@ void samples_abandon(struct stream *stream)
 	samples_lock();
 	/* A query of an event whose context has gone crashes, so let the collector's last one end.
 	 */
-	while (stream->samples.oldest)
+	for (; stream->samples.oldest; stream->context->samples.lost++)
 		dequeue(&stream->samples);
 	while (borrowed_from == stream && wait_until(&collected, deadline))
 		;
@@ -205,6 +205,8 @@ void samples_return(struct stream *stream, const struct trace_sample *result_if_
 		if (result->outcome == OUTCOME_MEASURED) {
 			queue->finished_through = MAX_OF(queue->finished_through, sample->position);
 			add_spare(stream->context, sample);
+		} else {
+			stream->context->samples.lost++;
 		}
 		progress++;
 	}

@@ -48,6 +48,7 @@ struct stream_samples {
 
 struct context_samples {
 	struct sample *spare;
+	atomic_uint lost; /* from the pool: the device may still reach their events and gates */
 	struct sampler *_Atomic sampler; /* the mode's */
 };
 
@@ -62,8 +63,8 @@ void samples_queue(struct stream *stream, struct sample *sample);
 struct sample *samples_take_spare(struct context *context);
 void samples_give_spare(struct context *context, struct sample *sample);
 
-/* Whether the context has a sample that is known to be finished, and only awaits the collector. */
-bool samples_are_ripe(const struct context *context);
+/* Whether either has a sample that is known to be finished, and only awaits the collector. */
+bool samples_are_ripe(const struct context *context, const struct stream *only);
 
 /* Counts collected samples. The wait for it to pass `seen` is false at the monotonic deadline. */
 uint64_t samples_progress(void);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "core/memory.h"
 #include "core/session.h"
@@ -19,6 +20,9 @@ struct site {
 	uintptr_t start;
 	uintptr_t end;
 	LIST_HEAD(, descriptor) tensors;
+	/* All have one shape when their hashes add up to that many times the first's. */
+	uint64_t count;
+	uint64_t hash_sum;
 };
 
 /* A tensor, or a list of them. */
@@ -31,6 +35,7 @@ struct descriptor {
 	const void *storage;
 	int64_t offset_bytes;
 	uint64_t bytes; /* from its first element to the end of its last */
+	uint64_t hash;	/* of the type and the dimensions */
 	int64_t type;
 	size_t count;
 	int64_t items[]; /* the dimensions, or the handles of a list's tensors */
@@ -79,6 +84,8 @@ static void displace(struct descriptor *tensor)
 	if (!site)
 		return;
 	LIST_REMOVE(tensor, at_site);
+	site->count--;
+	site->hash_sum -= tensor->hash;
 	tensor->site = NULL;
 	tensors_placed--;
 	if (LIST_EMPTY(&site->tensors)) {
@@ -107,6 +114,8 @@ static void place(struct descriptor *tensor, const void *storage)
 	if (!site)
 		return;
 	LIST_INSERT_HEAD(&site->tensors, tensor, at_site);
+	site->count++;
+	site->hash_sum += tensor->hash;
 	tensor->site = site;
 	tensors_placed++;
 }
@@ -184,6 +193,9 @@ static struct descriptor *describe(const struct tensor_operation *operation)
 	if (!tensor)
 		return NULL;
 	tensor->type = operation->type;
+	tensor->hash =
+		hash_word(hash_bytes(tensor->items, tensor->count * sizeof(tensor->items[0])) +
+			  (uint64_t)tensor->type);
 	tensor->bytes = extent_bytes(operation);
 	tensor->offset_bytes =
 		(int64_t)(ROUND_UP((uint64_t)operation->offset * bits_of(operation->type), 8) / 8);
@@ -279,11 +291,7 @@ static const struct descriptor *only_shape_at(const struct site *site)
 {
 	const struct descriptor *first = LIST_FIRST(&site->tensors);
 
-	for (const struct descriptor *other = first; (other = LIST_NEXT(other, at_site));)
-		if (other->type != first->type || other->count != first->count ||
-		    memcmp(other->items, first->items, first->count * sizeof(first->items[0])) != 0)
-			return NULL;
-	return first;
+	return site->hash_sum == site->count * first->hash ? first : NULL;
 }
 
 static void append_shape(struct shapes *shapes, const struct descriptor *tensor)

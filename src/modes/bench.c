@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "cann/calls.h"
 #include "core/launch.h"
 #include "core/signature.h"
 #include "modes/footprint.h"
@@ -64,7 +65,24 @@ static void give_up_row(void)
 	registries_unlock();
 }
 
-static enum trace_outcome choose(const struct launch *launch)
+/* Copies that are still queued are not waited for; at worst a launch is counted in another row. */
+static const struct launch *fetch_arguments(const struct launch *launch)
+{
+	static __thread uint8_t bytes[SEEN_ARGUMENT_BYTES];
+	static __thread struct launch fetched;
+	const struct arguments *arguments = &launch->arguments;
+	size_t size = MIN_OF(arguments->bytes, sizeof(bytes));
+
+	if (arguments->form != ARGUMENTS_UNSEEN || !size || !memory_is_on_device(arguments->at) ||
+	    cann_copy(bytes, arguments->at, size, ACL_MEMCPY_DEVICE_TO_HOST))
+		return NULL;
+	fetched.arguments = (struct arguments){ .form = ARGUMENTS_BLOCK,
+						.at = bytes,
+						.bytes = arguments->bytes };
+	return &fetched;
+}
+
+static enum trace_outcome choose(struct call *call, const struct launch *launch)
 {
 	struct kernel *kernel = attempt.surround.kernel;
 	struct trace_bench *row = &attempt.replay.row;
@@ -72,12 +90,13 @@ static enum trace_outcome choose(const struct launch *launch)
 
 	footprint_begin();
 	readable = arguments_are_readable(kernel, launch);
+	call->fetched = fetch_arguments(launch);
 	footprint_end();
 	if (!readable)
 		return OUTCOME_UNTRACKED;
 	row->kernel = kernel_id(kernel);
 	row->blocks = launch->blocks;
-	row->signature = signature_in_full(kernel, launch);
+	row->signature = signature_in_full(kernel, call->fetched ? call->fetched : launch);
 	return claim_row(hash_word(((uint64_t)row->signature << 32 | row->blocks) +
 				   case_now() * HASH_GOLDEN) |
 			 1);
@@ -153,7 +172,7 @@ static void before_launch(struct call *call, const struct operation *operation)
 	attempt = (struct attempt){ 0 };
 	surround_begin(surround, call, operation);
 	if (surround->refusal == NO_REFUSAL)
-		surround->refusal = choose(&operation->launch);
+		surround->refusal = choose(call, &operation->launch);
 	surround_take_turn(surround);
 	if (surround->refusal == NO_REFUSAL)
 		attempt.obstacle = prepare_replay(&operation->launch);

@@ -1,6 +1,7 @@
 #include "modes/quiet.h"
 
 #include "cann/calls.h"
+#include "core/memory.h"
 #include "modes/footprint.h"
 
 /* Threads that launch without pause must not keep a replay waiting. */
@@ -18,11 +19,14 @@ void quiet_share(void)
 
 bool quiet_take_alone(void)
 {
+	static atomic_bool timed_out;
 	struct timespec deadline;
 
+	/* Whatever outlasted the limit once is likely still there, and every new row would wait for
+	 * it. */
 	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec += wait_limit_ms() / 1000;
-	return !pthread_rwlock_timedwrlock(&lock, &deadline);
+	deadline.tv_sec += timed_out ? 0 : wait_limit_ms() / 1000;
+	return !(timed_out = pthread_rwlock_timedwrlock(&lock, &deadline) != 0);
 }
 
 void quiet_release(void)
@@ -81,6 +85,17 @@ static void after_synchronize(struct call *call, struct stream *stream)
 		footprint_owe_error(call->result);
 }
 
+/* The runtime synchronizes the stream for a copy to or from host memory that is not its own. */
+static bool copies_pageable_memory(const struct operation *operation)
+{
+	const struct memory_operation *copy = &operation->memory;
+	struct allocation found;
+
+	return operation->kind == OP_MEMORY && copy->address && copy->source &&
+	       !(memory_find((uintptr_t)copy->address, &found) &&
+		 memory_find((uintptr_t)copy->source, &found));
+}
+
 void quiet_observe(struct call *call, const struct operation *operation)
 {
 	struct stream *own = call->stream;
@@ -92,6 +107,8 @@ void quiet_observe(struct call *call, const struct operation *operation)
 		own->samples.owed_error = 0;
 	} else if (own && operation->kind != OP_SYNC) {
 		own->samples.has_work = true;
+		if (own->samples.owed_error && copies_pageable_memory(operation))
+			after_synchronize(call, own);
 	} else if (operation->kind == OP_SYNC) {
 		for (struct stream *stream = streams_first(); stream; stream = stream->next)
 			if (operation->on_stream

@@ -70,7 +70,7 @@ static size_t take_batch(struct replay *replay, float *times, size_t wanted, boo
 
 	while (taken < wanted && queue_sample(replay, &times[taken], warm_up))
 		taken++;
-	if (!samples_drain(replay->sequence.stream))
+	if (!samples_drain(replay->sequence.stream, DRAIN_ALL))
 		return 0;
 	for (size_t at = 0; at < taken; at++)
 		if (isnan(times[at]))
@@ -194,9 +194,11 @@ void replay_run(struct replay *replay)
 
 	replay->row.restored_bytes = replay->snapshot.changed.bytes;
 	if (sample_each_cache(replay, times, most) == STOP_FAILED) {
+		int owed_before = stream->samples.owed_error;
+
 		idle = quiet_drain_stream(stream) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 		/* The program's own pass went well, so an error now is none of its business. */
-		stream->samples.owed_error = 0;
+		stream->samples.owed_error = owed_before;
 	}
 	leave_programs_result(replay, idle);
 	snapshot_release(&replay->snapshot, idle);

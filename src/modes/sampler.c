@@ -117,7 +117,8 @@ static void set_up(struct sampler *sampler)
 	sampler->holder = (struct holder){ 0 };
 	sampler->clearer = (struct clearer){ 0 };
 	sampler->made = sampler->taken = 0;
-	sampler->most = MOST_SAMPLES;
+	sampler->context->samples.lost = 0;
+	sampler->can_grow = true;
 	if (!session.options.no_hold)
 		holder_open(&sampler->holder);
 	name_card(target.device);
@@ -137,15 +138,28 @@ struct sampler *sampler_enter(struct context *context, enum trace_outcome *refus
 	sampler->users++;
 	if (!sampler->closers && !session.exiting_thread && !sampler->ready) {
 		samplers_pause_setup();
-		if (!sampler->ready && !any_capture_is_open())
+		if (!sampler->ready && !any_capture_is_open() && !sampler->synchronizers)
 			set_up(sampler);
 		samplers_resume_setup();
 	}
-	*refusal = sampler->closers || session.exiting_thread ? OUTCOME_CLOSING : OUTCOME_CAPTURE;
+	*refusal = any_capture_is_open() ? OUTCOME_CAPTURE : OUTCOME_DEVICE_SYNC;
+	if (sampler->closers || session.exiting_thread)
+		*refusal = OUTCOME_CLOSING;
 	if (*refusal != OUTCOME_CLOSING && sampler->ready)
 		return sampler;
 	sampler_leave(sampler);
 	return NULL;
+}
+
+void sampler_note_synchronize(struct context *context, bool begins)
+{
+	struct sampler *sampler = sampler_of(context);
+
+	if (!sampler)
+		return;
+	samplers_pause_setup();
+	sampler->synchronizers += begins ? 1 : -1;
+	samplers_resume_setup();
 }
 
 void sampler_leave(struct sampler *sampler)
@@ -198,6 +212,14 @@ static struct sample *make_sample(struct sampler *sampler)
 	return sample;
 }
 
+/* Lost samples are replaced, but not for ever: their notifies stay taken. */
+static unsigned most_to_make(const struct sampler *sampler)
+{
+	unsigned lost = sampler->context->samples.lost;
+
+	return sampler->can_grow ? MOST_SAMPLES + MIN_OF(lost, (unsigned)MOST_SAMPLES) : 0;
+}
+
 struct sample *sampler_take(struct sampler *sampler, const struct stream *stream, unsigned tasks)
 {
 	struct sample *sample;
@@ -207,15 +229,15 @@ struct sample *sampler_take(struct sampler *sampler, const struct stream *stream
 	sample = samples_take_spare(sampler->context);
 	if (sample)
 		return sample;
-	if (sampler->made++ < sampler->most && !(sample = make_sample(sampler)))
-		sampler->most = 0;
+	if (sampler->made++ < most_to_make(sampler) && !(sample = make_sample(sampler)))
+		sampler->can_grow = false;
 	if (!sample)
 		sampler->made--;
 	return sample;
 }
 
 /* Polls through the collector. A synchronize of ours could consume an error of the program's. */
-bool samples_drain(struct stream *stream)
+bool samples_drain(struct stream *stream, enum drain which)
 {
 	uint64_t deadline = wait_deadline();
 	unsigned left = stream->samples.tasks;
@@ -226,6 +248,10 @@ bool samples_drain(struct stream *stream)
 
 		if (!stream->samples.oldest)
 			return true;
+		if (which == DRAIN_FINISHED && !samples_are_ripe(NULL, stream)) {
+			samples_abandon(stream);
+			return false;
+		}
 		if (stream->samples.tasks < left) {
 			left = stream->samples.tasks;
 			deadline = wait_deadline();
@@ -278,10 +304,10 @@ void sampler_close(struct context *context, struct thread *thread)
 	idle = !sampler->users;
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
 		if (stream->context == context)
-			idle &= samples_drain(stream);
+			idle &= samples_drain(stream, DRAIN_ALL);
 
 	samplers_pause_setup();
-	if (sampler->ready && idle && thread)
+	if (sampler->ready && idle && thread && !sampler->synchronizers)
 		free_in_context(sampler, thread);
 	for (struct sample *sample; (sample = samples_take_spare(context));)
 		free(sample);

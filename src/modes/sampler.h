@@ -11,6 +11,7 @@ struct sampler {
 	struct context *context;
 	atomic_uint users;
 	atomic_uint closers;
+	atomic_uint synchronizers;
 	atomic_bool ready;
 
 	struct holder holder;
@@ -21,8 +22,8 @@ struct sampler {
 
 	/* The pool of samples, each with its events and gate. */
 	atomic_uint made;
-	atomic_uint most;
 	atomic_uint taken;
+	atomic_bool can_grow;
 };
 
 /* On the context's own thread. Returns NULL with the reason, or a sampler to leave later. */
@@ -36,8 +37,15 @@ struct sample *sampler_take(struct sampler *sampler, const struct stream *stream
 void samplers_pause_setup(void);
 void samplers_resume_setup(void);
 
+/* A device synchronize blocks the making of streams, and may itself be waiting for our thread. */
+void sampler_note_synchronize(struct context *context, bool begins);
+
 /* Waits for the stream's samples while they make progress. False if some had to be given up. */
-bool samples_drain(struct stream *stream);
+enum drain {
+	DRAIN_ALL,
+	DRAIN_FINISHED /* gives up at once on those not known to be */
+};
+bool samples_drain(struct stream *stream, enum drain which);
 
 /* Refuses new samples until reopened, drains, and frees everything if `thread` is given. */
 void sampler_close(struct context *context, struct thread *thread);

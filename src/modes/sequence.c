@@ -102,6 +102,7 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 	 */
 	trace_slot_complete(&sample->slot, &sample->result);
 	overlap_note_untimed(sequence->stream);
+	sequence->stream->context->samples.lost++;
 	free(sample);
 }
 

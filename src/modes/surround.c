@@ -74,7 +74,7 @@ static struct sample *find_room(struct sampler *sampler, struct stream *stream,
 		/* Waiting for the collector to pick up finished work is not waiting for the device.
 		 */
 		if (stream->samples.stalled || !sampler->made ||
-		    !(session.options.wait || samples_are_ripe(sampler->context) ||
+		    !(session.options.wait || samples_are_ripe(sampler->context, NULL) ||
 		      samples_progress() != seen))
 			return NULL;
 		deadline = deadline ? deadline : wait_deadline();

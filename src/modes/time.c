@@ -7,7 +7,7 @@
 /* What a `before` leaves for its `after`. */
 static __thread struct surround surround;
 static __thread struct stream *stream_in_use;
-static __thread struct context *contexts_at_close;
+static __thread struct context *context_in_sync, *contexts_at_close;
 
 static void before_launch(struct call *call, const struct operation *operation)
 {
@@ -37,16 +37,48 @@ static void unlock_stream(struct call *call, const struct operation *operation)
 		pthread_mutex_unlock(&stream_in_use->samples.sequence_lock);
 }
 
+static void begin_context_sync(struct thread *thread, bool it_is_one)
+{
+	context_in_sync = it_is_one ? context_learn(thread) : NULL;
+	if (context_in_sync)
+		sampler_note_synchronize(context_in_sync, true);
+}
+
+static void end_context_sync(void)
+{
+	if (context_in_sync)
+		sampler_note_synchronize(context_in_sync, false);
+}
+
+static void before_sync(struct call *call, const struct operation *operation)
+{
+	begin_context_sync(call->thread, operation->kind == OP_SYNC && !operation->on_stream);
+	overlap_before_sync(call, operation);
+}
+
+static void after_sync(struct call *call, const struct operation *operation)
+{
+	end_context_sync();
+	overlap_after_sync(call, operation);
+}
+
+/*
+ * It lets a sample in progress end first: a thread that filled the queue behind a hold would block
+ * the launch that releases it. It does not keep the lock, since some of these calls wait.
+ */
 static void before_submission(struct call *call, const struct operation *operation)
 {
-	(void)operation;
-	stream_in_use = call->stream;
+	begin_context_sync(call->thread,
+			   operation->kind == OP_MEMORY && operation->memory.syncs_context);
+	lock_stream(call, operation);
 	if (call->stream)
 		call->stream->samples.submissions_begun++;
+	unlock_stream(call, operation);
 }
 
 static void after_submission(struct call *call, const struct operation *operation)
 {
+	end_context_sync();
 	if (stream_in_use)
 		stream_in_use->samples.submissions_ended++;
 	if (!call->stream || call->result || call->stream->capturing)
@@ -72,10 +104,8 @@ static void after_capture(struct call *call, const struct operation *operation)
 /* A plain destroy waits for the stream anyway. */
 static void before_destroying_stream(struct call *call, const struct operation *operation)
 {
-	if (call->stream && operation->forced)
-		samples_abandon(call->stream);
-	else if (call->stream)
-		samples_drain(call->stream);
+	if (call->stream)
+		samples_drain(call->stream, operation->forced ? DRAIN_FINISHED : DRAIN_ALL);
 }
 
 static void before_ending(struct call *call, const struct operation *operation)
@@ -112,8 +142,8 @@ const struct mode time_mode = {
 		[OP_ORDER] = { before_submission, after_submission },
 		[OP_RECORD_EVENT] = { before_submission, after_submission },
 		[OP_AWAIT_EVENT] = { before_submission, after_submission },
-		[OP_SYNC] = { overlap_before_sync, overlap_after_sync },
-		[OP_SYNC_EVENT] = { overlap_before_sync, overlap_after_sync },
+		[OP_SYNC] = { before_sync, after_sync },
+		[OP_SYNC_EVENT] = { before_sync, after_sync },
 		[OP_BIND_STREAM] = { lock_stream, unlock_stream },
 		[OP_TASK_UPDATE] = { lock_stream, unlock_stream },
 		[OP_CAPTURE] = { before_capture, after_capture },

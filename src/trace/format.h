@@ -342,7 +342,9 @@ struct trace_launch {
 	X(CLOSING, "closing", "its context or the process was shutting down")                   \
 	X(REPLAYED, "replayed", "its samples come from replays")                                \
 	X(ALREADY_BENCHED, "already_benched", "an earlier launch like it was benched")          \
-	X(TOO_MANY_ROWS, "too_many_rows", "its kernel was already benched with 64 other arguments")
+	X(TOO_MANY_ROWS, "too_many_rows",                                                       \
+	  "its kernel was already benched with 64 other arguments")                             \
+	X(DEVICE_SYNC, "device_sync", "another thread's device synchronize kept us from setting up")
 
 enum trace_outcome {
 #define X(constant, key, meaning) OUTCOME_##constant,

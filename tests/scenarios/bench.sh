@@ -78,8 +78,10 @@ test_past_the_limit_only_what_the_arguments_reach_is_saved() {
 }
 
 test_memory_that_is_reached_through_a_pointer_is_restored() {
-	bench_unchanged -- indirect
-	expect_rows '.samples == 32'
+	for limit in 1G 0; do
+		bench_unchanged --snapshot-limit $limit -- indirect
+		expect_rows '.samples == 32'
+	done
 }
 
 test_every_form_of_arguments_replays() {
@@ -153,4 +155,17 @@ test_a_terminal_gets_a_progress_line_and_a_pipe_does_not() {
 	expect_match screen "add: 32 samples, \+/- 0.0%"
 	run bench "$APP" in_pool
 	expect_no_match err "\+/-"
+}
+
+test_a_copy_that_synchronizes_reports_the_fault_that_we_took() {
+	bare "$APP" fault_then_copy >without
+	expect_match without "^5070"
+	expect_status 3 npuinject bench --sim "$APP" fault_then_copy
+	expect_equal "$(cat out)" "$(cat without)"
+}
+
+test_arguments_in_device_memory_tell_rows_apart() {
+	run bench "$APP" on_device
+	expect_json report.json '.floor_us as $floor | [.kernels[] | [.launches, (.median_us - $floor | round)]] |
+		sort == [[2, 1], [2, 100]]'
 }

@@ -188,3 +188,15 @@ test_a_model_stream_gets_nothing_of_ours() {
 	run time "$APP" persistent
 	expect_equal "$(launches '.skipped // "timed"' | xargs)" "model_stream timed"
 }
+
+test_set_up_is_put_off_while_a_device_synchronize_would_block_it() {
+	for mode in time bench; do
+		expect_status 0 timeout 20 npuinject $mode --sim -o $mode --wait-limit 1 "$APP" during_sync
+	done
+	expect_equal "$(npuinject export time | jq -r 'select(.kernel == "spin") | .skipped // "timed"' | xargs)" "device_sync timed"
+}
+
+test_a_forced_destroy_loses_only_what_had_not_finished() {
+	run time "$APP" forced
+	expect_equal "$(launches 'select(.blocks == 2) | .skipped // "timed"' | uniq -c | xargs)" "20 timed"
+}

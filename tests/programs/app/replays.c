@@ -172,3 +172,30 @@ STORY(after_reset)
 	MUST(LAUNCH(kernel("add"), 1, NULL, allocate(64), 1));
 	MUST(aclrtSynchronizeDevice());
 }
+
+/* fault_then_copy: a copy to ordinary host memory synchronizes, and so reports the fault. */
+STORY(fault_then_copy)
+{
+	aclrtStream stream = begin();
+	void *source = (void *)allocate(64);
+	uint64_t word;
+
+	MUST(LAUNCH(kernel("add"), 1, stream, 16, 1));
+	printf("%d\n", aclrtMemcpyAsync(&word, 8, source, 8, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+	printf("%d\n", aclrtSynchronizeStream(stream));
+}
+
+/* on_device: one kernel, with a short and a long time in its arguments in device memory. */
+STORY(on_device)
+{
+	aclrtStream stream = begin();
+	void *arguments = (void *)allocate(64);
+
+	for (int round = 0; round < 4; round++) {
+		MUST(aclrtMemcpy(arguments, 8, &(uint64_t){ round % 2 ? 100000 : 1000 }, 8,
+				 ACL_MEMCPY_HOST_TO_DEVICE));
+		MUST(aclrtLaunchKernel(kernel("spin"), 1, arguments, 8, stream));
+		MUST(aclrtSynchronizeStream(stream));
+	}
+	end(stream);
+}

@@ -1,5 +1,6 @@
 /* Stories for `time`. */
 #include <pthread.h>
+#include <unistd.h>
 
 #include "app.h"
 
@@ -186,4 +187,50 @@ STORY(crowd)
 	for (int32_t device = 0; device < DEVICES; device++)
 		MUST(aclrtResetDeviceForce(device));
 	MUST(aclFinalize());
+}
+
+static void *synchronize_device(void *unused)
+{
+	MUST(aclrtSetDevice(0));
+	MUST(aclrtSynchronizeDevice());
+	return unused;
+}
+
+/* during_sync: the first launch comes while another thread's device synchronize waits for this one.
+ */
+STORY(during_sync)
+{
+	aclrtStream stream = begin(), waiting = new_stream();
+	aclrtFuncHandle spin = kernel("spin");
+	aclrtNotify gate = close_gate(waiting);
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, synchronize_device, NULL);
+	usleep(300000);
+	MUST(LAUNCH(spin, 1, stream, 100));
+	MUST(aclrtRecordNotify(gate, stream));
+	pthread_join(thread, NULL);
+	MUST(LAUNCH(spin, 2, stream, 100));
+	end(stream);
+}
+
+/* forced: streams are destroyed by force, first with their work stuck and then with it done. */
+STORY(forced)
+{
+	aclrtFuncHandle spin;
+
+	begin();
+	spin = kernel("spin");
+	for (uint32_t round = 0; round < 23; round++) {
+		aclrtStream stream = new_stream();
+		bool stuck = round < 3;
+
+		if (stuck)
+			close_gate(stream);
+		for (int launch = 0; launch < (stuck ? 85 : 1); launch++)
+			MUST(LAUNCH(spin, stuck ? 1 : 2, stream, 100));
+		if (!stuck)
+			MUST(aclrtSynchronizeStream(stream));
+		MUST(aclrtDestroyStreamForce(stream));
+	}
 }
