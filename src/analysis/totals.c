@@ -98,7 +98,7 @@ static void sum_rows(struct summary *summary)
 /* Gives each launch of a benched row that row's median. */
 static void share_out_medians(struct summary *summary)
 {
-	struct map times_by_row = { 0 };
+	struct map times_by_row = { .used = 0 };
 
 	foreach(item, &summary->rows)
 		if (!item->is_warm_half)

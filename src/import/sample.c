@@ -87,13 +87,13 @@ static void keep_shared_time(struct span span, void *context)
 		sweep->rival = span;
 	}
 	if (!other.stream || other.last < span.first) {
-		if (kept && span.first > kept->last)
+		if (count && span.first > kept->last)
 			sweep->lone_until = MIN_OF(sweep->lone_until, span.last);
 		return;
 	}
 	/* A gap is worth keeping only if a whole sample lies in it. */
 	span.last = MIN_OF(span.last, other.last);
-	if (kept && kept->device == span.device && sweep->lone_until >= span.first)
+	if (count && kept->device == span.device && sweep->lone_until >= span.first)
 		kept->last = MAX_OF(kept->last, span.last);
 	else
 		*VECTOR_ADD(&overlaps->spans) = span;

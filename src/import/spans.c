@@ -33,7 +33,7 @@ void span_sorter_add(struct span_sorter *sorter, struct span span)
 	size_t open = map_get(&sorter->open_sequences, span.stream, 0);
 	struct sequence *sequence = open ? &sorter->sequences.items[open - 1] : NULL;
 
-	if (sequence && span.first >= sequence->latest_first) {
+	if (open && span.first >= sequence->latest_first) {
 		put_number(sequence, span.first - sequence->latest_first);
 		put_number(sequence, span.last - span.first);
 		sequence->latest_first = span.first;

@@ -84,19 +84,17 @@ static void describe_identity(struct row *row, const struct summary_row *item,
 			 COUNT_VALUE(ROW_BLOCKS(key))));
 }
 
+/* `launches` has what became of them, which for a warm half is in its other half. */
 static void describe_samples(struct row *row, const struct summary *summary,
-			     const struct summary_row *item, const struct sample_counts *counts)
+			     const struct sample_counts *counts,
+			     const struct sample_counts *launches)
 {
 	static uint64_t skipped[OUTCOME_KINDS];
 	static const struct tally tally = { outcome_keys, skipped };
 	uint64_t samples = counts->outcomes[OUTCOME_MEASURED];
 	bool clearing = counts->clear_wanted;
 
-	/* Both halves are of the same launches. */
-	memcpy(skipped,
-	       (item->is_warm_half && item->row->timing ? &item->row->timing->counts : counts)
-		       ->outcomes,
-	       sizeof(skipped));
+	memcpy(skipped, launches->outcomes, sizeof(skipped));
 	skipped[OUTCOME_MEASURED] = 0;
 	row_add(row, "samples", NULL, COUNT_VALUE(samples));
 	row_add(row, "skipped", NULL, TALLY_VALUE(&tally, OUTCOME_KINDS));
@@ -185,7 +183,7 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
 	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));
 	row_add(row, NULL, "Failed", VALUE_IF(launched->failed, COUNT_VALUE(launched->failed)));
-	describe_samples(row, summary, item, &timing->counts);
+	describe_samples(row, summary, &timing->counts, &(launched->timing ?: timing)->counts);
 	describe_times(row, item);
 	row_add(row, "host_mean_us", on_device ? NULL : "Host mean", TIME_VALUE(host_mean));
 	row_add(row, "host_total_us", on_device ? NULL : "Host total",
