@@ -13,13 +13,13 @@ alarms_row() {
 # made_up_alarms UNREST [GOAL...]: a goal, such as "<= 10", is for the first count of its row.
 made_up_alarms() {
 	local label counts goal=2
-	"$BENCH/calibrate" $first_seed $seeds "$1" >counts
+	"$BENCH/calibrate" $first_seed $seeds "$1" >alarms
 	for label in {"3 runs","1 run"}" a side, "{"unchanged: false alarms","10% slower: caught"}; do
 		read -ra counts
 		alarms_row "$label" "${counts[@]}" \
 			"$([ -z "${!goal:-}" ] || calculate "(${!goal}: %s)" "(${counts[0]} ${!goal} ? \"met\" : \"MISSED\")")"
 		goal=$((goal + 1))
-	done <counts
+	done <alarms
 }
 
 # real_alarms LABEL BASE NEW [BASE NEW]...
@@ -55,6 +55,6 @@ interleave "base=$BENCH/stopwatch 1 npuinject report base" \
 	"compare=$BENCH/stopwatch 1 npuinject compare base new"
 heading "Two runs of 10^6 samples: wall time"
 row "npuinject report, on both" "$(calculate %.0f "${first[base]} + ${first[new]}") ms"
-row "npuinject compare" "${first[compare]} ms" \
+row "npuinject compare" "$(calculate %.0f "${first[compare]}") ms" \
 	"$(ratio "${first[compare]}" "${first[base]} + ${first[new]}" that)"
-rm -rf base new counts
+rm -rf base new alarms

@@ -86,7 +86,7 @@ struct table {
 /* COLUMNS when the title is none of ours. */
 static enum column column_titled(const char *title, double *us_per_unit)
 {
-	char plain[TITLE_SIZE];
+	char plain[TITLE_SIZE] = "";
 	size_t length = 0;
 
 	for (; *title && length + 1 < sizeof(plain); title++)
@@ -94,7 +94,6 @@ static enum column column_titled(const char *title, double *us_per_unit)
 			title += 2;
 		else if (isalnum((unsigned char)*title) || !isascii(*title))
 			plain[length++] = (char)tolower((unsigned char)*title);
-	plain[length] = '\0';
 	for (enum column column = 0; column < COLUMNS; column++)
 		for (size_t at = 0; at < ARRAY_SIZE(*titles) && titles[column][at]; at++) {
 			length = strlen(titles[column][at]);

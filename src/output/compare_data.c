@@ -62,6 +62,10 @@ static void describe_identity(struct row *row, const struct summary_row *item)
 	row_add(row, "op", NULL, VALUE_IF(item, TEXT_VALUE(item->kernel->op)));
 	row_add(row, "shapes", "Shapes", TEXT_VALUE(tensors->shapes));
 	row_add(row, "types", NULL, TEXT_VALUE(tensors->types));
+	row_add(row, NULL, "Types",
+		VALUE_IF(item && item->types_differ, TEXT_VALUE(tensors->types)));
+	row_add(row, NULL, "Blocks",
+		VALUE_IF(item && item->blocks_differ, COUNT_VALUE(row_blocks(item))));
 	row_add(row, "variant", "Variant", VALUE_IF(item, TEXT_VALUE(item->variant)));
 	row_add(row, "cache", NULL, VALUE_IF(item, TEXT_VALUE(item->cache)));
 	row_add(row, NULL, "Cache", VALUE_IF(item && item->row->warm, TEXT_VALUE(item->cache)));

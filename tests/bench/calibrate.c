@@ -16,7 +16,7 @@
 #define SLOWDOWN 1.1F
 
 enum {
-	KERNELS = 50,
+	KERNEL_COUNT = 50,
 	MOST_RUNS = 3,
 };
 
@@ -33,8 +33,8 @@ struct sample_of_side {
 	enum side side;
 };
 
-static float samples[SIDES][KERNELS][MOST_RUNS][MOST_LAUNCHES];
-static struct noisy_kernel kernels[KERNELS];
+static float samples[SIDES][KERNEL_COUNT][MOST_RUNS][MOST_LAUNCHES];
+static struct noisy_kernel kernels[KERNEL_COUNT];
 
 static int by_time(const void *left, const void *right)
 {
@@ -109,7 +109,7 @@ static void make_profile(struct profile *profile, enum side side, uint32_t runs,
 
 	intake_open(&intake, profile, "", NULL);
 	profile->stored_runs = runs;
-	for (size_t kernel = 0; kernel < KERNELS; kernel++) {
+	for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++) {
 		const char *name = pool_format(&profile->run.pool, "k%zu", kernel);
 		struct kernel_row *row =
 			intake_row(&intake, &(struct row_identity){ .symbol = name });
@@ -130,13 +130,13 @@ static void draw_samples(uint64_t seed, double unrest)
 {
 	uint64_t state = seed << 32;
 
-	for (size_t kernel = 0; kernel < KERNELS; kernel++)
+	for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++)
 		kernels[kernel] = draw_kernel(&state);
 	for (enum side side = BASE; side < SIDES; side++)
 		for (size_t run = 0; run < MOST_RUNS; run++) {
 			double shift = draw_run_shift(&state, unrest);
 
-			for (size_t kernel = 0; kernel < KERNELS; kernel++)
+			for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++)
 				draw_run(&state, &kernels[kernel], shift, unrest,
 					 samples[side][kernel][run]);
 		}
