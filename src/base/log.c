@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PREFIX "npuinject: "
+
+void (*log_listener)(const char *text);
+
 /* A closed pipe on standard error must not kill a program that never wrote there itself. */
 static void write_without_sigpipe(const char *line, size_t length)
 {
@@ -38,13 +42,15 @@ static size_t PRINTF_LIKE(3, 0)
 void log_message(const char *format, ...)
 {
 	int saved_errno = errno;
-	char line[4096] = "npuinject: ";
+	char line[4096] = PREFIX;
 	va_list values;
 	size_t length;
 
 	va_start(values, format);
 	length = append_printable(line, sizeof(line), format, values);
 	va_end(values);
+	if (log_listener)
+		log_listener(line + strlen(PREFIX));
 	line[length++] = '\n';
 	write_without_sigpipe(line, length);
 	errno = saved_errno;

@@ -9,6 +9,9 @@
 /* Keeps errno, uses no stdio stream, and replaces control characters. */
 void log_message(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* If set, it is also given the text of each message. */
+extern void (*log_listener)(const char *text);
+
 /* Rewrites one line, if standard error is a terminal. An empty text removes it. */
 void log_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -18,6 +18,7 @@ struct binary {
 struct kernel {
 	_Atomic uint32_t id; /* in the trace; 0 until it is first launched */
 	_Atomic uint32_t first_signature;
+	_Atomic uint32_t counted_in; /* which case the count is of */
 	_Atomic uint16_t signature_count;
 	uint8_t role;
 	bool has_tiling_key;

@@ -24,7 +24,7 @@ struct open_range {
 	uint32_t tid;
 };
 
-_Atomic uint32_t scope_changes;
+_Atomic uint32_t scope_changes, cases_begun;
 
 static struct map labels; /* by length and hash */
 static struct map ranges; /* by name and domain, and parent */
@@ -81,6 +81,7 @@ void scope_set_case(const char *name)
 	struct label *label = label_of(name);
 
 	registries_lock();
+	cases_begun += label != current_case;
 	current_case = label;
 	scope_changes++;
 	registries_unlock();

@@ -31,6 +31,8 @@ struct label *scope_close_range(const struct label *domain, uint64_t id);
 
 extern _Atomic uint32_t scope_changes __attribute__((visibility("hidden")));
 
+extern _Atomic uint32_t cases_begun __attribute__((visibility("hidden")));
+
 void scope_recompute(struct thread *thread);
 
 /* Brings thread->range and the thread's cursor up to date. */

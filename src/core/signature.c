@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/arguments.h"
+#include "core/scope.h"
 #include "core/session.h"
 #include "trace/writer.h"
 
@@ -50,7 +51,8 @@ static void define(const struct kernel *kernel, uint32_t signature, uint64_t *wo
 bool signature_is_described(const struct kernel *kernel, uint32_t signature)
 {
 	return signature == kernel->first_signature ||
-	       kernel->signature_count >= TRACE_SIGNATURES_PER_KERNEL ||
+	       (kernel->signature_count >= TRACE_SIGNATURES_PER_KERNEL &&
+		kernel->counted_in == cases_begun) ||
 	       map_get(&described, (uintptr_t)kernel, signature);
 }
 
@@ -73,7 +75,10 @@ static void describe(struct kernel *kernel, uint32_t signature, uint64_t *words,
 	if (!signature_is_described(kernel, signature)) {
 		define(kernel, signature, words, size);
 		define_shapes(kernel, signature, shapes);
-		if (!kernel->signature_count++)
+		if (atomic_exchange(&kernel->counted_in, cases_begun) != cases_begun)
+			kernel->signature_count = 0;
+		kernel->signature_count++;
+		if (!kernel->first_signature)
 			kernel->first_signature = signature;
 		else if (described.used >= MOST_DESCRIBED ||
 			 !map_put(&described, (uintptr_t)kernel, signature, 1))

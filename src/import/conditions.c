@@ -40,10 +40,20 @@ static void add_card(struct profile *profile, const char *card)
 			pool_text(&profile->run.pool, card);
 }
 
+static void add_note(struct run *run, const char *note)
+{
+	for (size_t at = 0; at < run->warnings.count; at++)
+		if (!strcmp(run->warnings.items[at], note))
+			return;
+	run_warn(run, "%s", note);
+}
+
 void merge_conditions(struct profile *profile, struct trace_reader *reader, uint32_t *disagreed)
 {
-	const char *card;
+	const char *card, *note;
 
+	for (size_t at = 0; (note = trace_nth_fact(reader, TRACE_FACT_NOTE, at)); at++)
+		add_note(&profile->run, note);
 	for (size_t at = 0; (card = trace_nth_fact(reader, TRACE_FACT_CARD, at)); at++)
 		add_card(profile, card);
 	for (size_t at = 0; at < ARRAY_SIZE(condition_facts); at++) {

@@ -115,8 +115,8 @@ static enum trace_stop take_samples(struct replay *replay, float *times, size_t 
 	if (!warm_up(replay, started + budget_ns() / 2))
 		return STOP_FAILED;
 	for (size_t count = 0;;) {
-		size_t taken =
-			take_batch(replay, times + count, batch_size(replay, most - count), false);
+		size_t left = MIN_OF(most - count, BATCH - count % BATCH);
+		size_t taken = take_batch(replay, times + count, batch_size(replay, left), false);
 		double uncertainty;
 
 		if (!taken)

@@ -168,6 +168,25 @@ static bool open_trace(const struct settings *settings)
 	return !status;
 }
 
+/* pytest and its like point standard error at a file that they throw away. The report repeats
+ * these. */
+static void keep_message_if_captured(const char *text)
+{
+	enum {
+		MOST_NOTES = 32
+	};
+	static atomic_uint kept;
+	const struct stat *first = &settings_get()->standard_error;
+	struct stat now;
+
+	if (trace_is_full() || session.exiting_thread ||
+	    (!fstat(STDERR_FILENO, &now) && now.st_dev == first->st_dev &&
+	     now.st_ino == first->st_ino))
+		return;
+	if (kept++ < MOST_NOTES)
+		trace_define_fact(TRACE_FACT_NOTE, text);
+}
+
 static bool start(const struct settings *settings, bool simulated)
 {
 	if (*settings->error.text) {
@@ -189,6 +208,7 @@ static bool start(const struct settings *settings, bool simulated)
 	choose_mode(modes[session.options.mode]);
 	samples_set_collector(monitor_start);
 	describe_session();
+	log_listener = keep_message_if_captured;
 	described = true;
 
 	/* Now, and not in a constructor: only a handler that is newer than the runtime runs before

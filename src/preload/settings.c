@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/environment.h"
 #include "base/macros.h"
@@ -85,6 +86,7 @@ static void read_settings(void)
 	int saved_errno = errno;
 
 	*options = OPTIONS_DEFAULT;
+	fstat(STDERR_FILENO, &settings.standard_error);
 	settings.supervised = environment_get(VARIABLE_SUPERVISED);
 	settings.repetition = (uint32_t)number_in(VARIABLE_REPETITION, 0);
 	if (options_read_environment(options, &settings.error) &&

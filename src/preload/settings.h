@@ -2,6 +2,8 @@
 #ifndef NPUINJECT_PRELOAD_SETTINGS_H
 #define NPUINJECT_PRELOAD_SETTINGS_H
 
+#include <sys/stat.h>
+
 #include "base/options.h"
 #include "trace/folder.h"
 
@@ -13,6 +15,7 @@ struct settings {
 	char kernel_dir[PATH_MAX];
 	char run_id[RUN_ID_SIZE];
 	uint32_t repetition;
+	struct stat standard_error; /* as it was at the start */
 };
 
 /* Read once, as the library is loaded: the program may change its folder and environment later. */

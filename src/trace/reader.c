@@ -79,8 +79,8 @@ static bool keep_fact(struct trace_definitions *known, const struct trace_fact *
 	if (!key || !value)
 		return false;
 	at = find_fact(known, key, 0);
-	while (!strcmp(key, TRACE_FACT_CARD) && fact_value(known, at) &&
-	       strcmp(fact_value(known, at), value) != 0)
+	while ((!strcmp(key, TRACE_FACT_CARD) || !strcmp(key, TRACE_FACT_NOTE)) &&
+	       fact_value(known, at) && strcmp(fact_value(known, at), value) != 0)
 		at = find_fact(known, key, at + 1);
 	return at < TRACE_MOST_FACTS && replace_text(&known->facts[at].key, key) &&
 	       replace_text(&known->facts[at].value, value);

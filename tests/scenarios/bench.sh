@@ -2,6 +2,9 @@
 # shellcheck shell=bash source=shim.bash disable=SC2016 # The dollars in filters are jq's.
 . "$SOURCE/tests/scenarios/shim.bash"
 
+# So that a busy machine does not end the sampling.
+export NPUINJECT_MAX_TIME=60
+
 # bench_unchanged [OPTION...] -- STORY...
 bench_unchanged() {
 	local options=()

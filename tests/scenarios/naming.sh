@@ -110,3 +110,8 @@ test_a_program_that_times_itself_across_our_work_is_told_once() {
 	run record "$APP" own_timing around
 	expect_no_match err "include ours"
 }
+
+test_late_cases_keep_their_shapes() {
+	run record "$APP" many_cases 1500
+	expect_json report.json '(.kernels | length) == 1500 and all(.kernels[]; .shapes == "\(.case),2")'
+}

@@ -70,6 +70,8 @@ test_each_test_has_a_total_and_its_chosen_candidate() {
 test_the_gate_judges_each_test_by_its_chosen_candidate() {
 	prepare
 	run bench "${PYTEST[@]}" -p npuinject_pytest
+	# pytest swallowed it, so the summary says it.
+	expect_equal "$(grep -c "its timings include ours" err)" 1
 	mv report.json baseline.json
 	# The third is slower, and only the long test uses it. Nothing uses the fourth.
 	build_candidate 3 16 30000

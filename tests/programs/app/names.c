@@ -205,3 +205,21 @@ STORY(own_timing)
 		MUST(aclrtEventElapsedTime(&ms, events[0], events[1]));
 	}
 }
+
+/* many_cases COUNT: one kernel, with a shape of its own in each case. */
+STORY(many_cases)
+{
+	aclrtStream stream = begin();
+	uintptr_t buffer = allocate(1 << 20);
+
+	for (int rows = 1; rows <= (int)number(words[0]); rows++) {
+		aclTensor *input = tensor(buffer, 0, ACL_FLOAT, rows, 2);
+		char name[16];
+
+		snprintf(name, sizeof(name), "%d", rows);
+		npuinject_case(name);
+		MUST(LAUNCH(kernel("spin"), 1, stream, 100, buffer));
+		MUST(aclDestroyTensor(input));
+	}
+	end(stream);
+}
