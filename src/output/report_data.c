@@ -58,7 +58,8 @@ void report_write_json(const struct summary *summary, FILE *out)
 	json_put(&json, "schema", COUNT_VALUE(SCHEMA));
 	put_conditions(&json, summary);
 	json_put(&json, "runs", COUNT_VALUE(summary->runs));
-	json_put(&json, "calls", COUNT_VALUE(profile->calls));
+	json_put(&json, "calls",
+		 VALUE_IF(profile->calls || !profile->stored_runs, COUNT_VALUE(profile->calls)));
 	json_put(&json, "launches", COUNT_VALUE(profile->launches));
 	json_put(&json, "samples", COUNT_VALUE(profile->counts.outcomes[OUTCOME_MEASURED]));
 	json_put(&json, "lost", COUNT_VALUE(profile->lost));

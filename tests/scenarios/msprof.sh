@@ -22,7 +22,7 @@ expect_rows() {
 }
 
 expect_usual_rows() {
-	expect_rows "$1" '.mode == "msprof" and .launches == 3 and
+	expect_rows "$1" '.mode == "msprof" and .launches == 3 and .calls == null and
 		[.kernels[] | [.name, .op, .shapes, .types, .blocks, .launches, .median_us]] ==
 		[["aclnnAdd_Add", "Add", "8,2048;8,2048", "float16;float16", 8, 1, 18.542],
 		 ["矩阵乘", "MatMul", "64,64", "float", 20, 2, 1235.5]]'
