@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
+#include "base/prebuilt.h"
+
 enum {
 	LONGEST_TEXT = 4096
 };
@@ -47,7 +50,8 @@ static bool any_glob_matches(const char *globs, const char *text)
 		size_t length;
 
 		globs += strspn(globs, " ");
-		end = strchrnul(globs, ',');
+		for (end = globs; *end && *end != ',';)
+			end += 1 + (*end == '\\' && end[1]);
 		length = (size_t)(end - globs);
 		if (length >= sizeof(glob))
 			continue;
@@ -59,14 +63,26 @@ static bool any_glob_matches(const char *globs, const char *text)
 	return false;
 }
 
+static bool operator_name(const char *symbol, char name[static LONGEST_TEXT])
+{
+	struct prebuilt_name parts = prebuilt_name_split(symbol);
+	size_t length =
+		parts.op_end ? MIN_OF((size_t)(parts.op_end - parts.op), (size_t)LONGEST_TEXT - 1)
+			     : 0;
+
+	memcpy(name, parts.op, length);
+	name[length] = '\0';
+	return length;
+}
+
 bool pattern_matches(const char *globs, const char *symbol)
 {
 	char name[LONGEST_TEXT];
 	const char *last_colon;
 
-	if (any_glob_matches(globs, symbol))
+	if (!strcmp(globs, symbol) || any_glob_matches(globs, symbol))
 		return true;
-	if (!function_name(symbol, name))
+	if (!function_name(symbol, name) && !operator_name(symbol, name))
 		return false;
 	last_colon = strrchr(name, ':');
 	return any_glob_matches(globs, name) ||

@@ -4,8 +4,9 @@
 #include <stdbool.h>
 
 /*
- * Whether any of the comma-separated globs matches the kernel's whole symbol or, when that is a
- * mangled C++ name, its function name with or without the namespaces.
+ * Whether any of the comma-separated globs matches a kernel by a name that reports show: its
+ * symbol, its operator, or its C++ function name with or without the namespaces. \, is a comma, and
+ * a name that is given whole and alone matches whatever it holds.
  */
 bool pattern_matches(const char *globs, const char *symbol);
 

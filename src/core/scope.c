@@ -1,5 +1,6 @@
 #include "core/scope.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -124,6 +125,34 @@ struct label *scope_close_range(const struct label *domain, uint64_t id)
 	return name;
 }
 
+/* As reports print it: step/model:attention. */
+static void write_path(const struct range *range, char *path, size_t size)
+{
+	const struct range *chain[DEEPEST_RANGE];
+	size_t depth = 0, used = 0;
+
+	for (; range && depth < DEEPEST_RANGE; range = range->parent)
+		chain[depth++] = range;
+	while (depth-- && used < size) {
+		const struct range_name *it = &chain[depth]->open_as;
+
+		used += (size_t)snprintf(path + used, size - used, "%s%s%s%s",
+					 it->domain ? it->domain->text : "", it->domain ? ":" : "",
+					 it->name->text, depth ? "/" : "");
+	}
+}
+
+static bool is_asked_for(const struct range *range)
+{
+	char path[TRACE_LONGEST_NAME];
+
+	if (!session.options.range)
+		return false;
+	write_path(range, path, sizeof(path));
+	return pattern_matches(session.options.range, range->open_as.name->text) ||
+	       pattern_matches(session.options.range, path);
+}
+
 /* Returns the parent when the range cannot be told from it. */
 static const struct range *range_inside(const struct range *parent, const struct open_range *open)
 {
@@ -146,9 +175,9 @@ static const struct range *range_inside(const struct range *parent, const struct
 		return parent;
 	}
 	range->id = record.id;
-	range->selected =
-		(parent && parent->selected) ||
-		(session.options.range && pattern_matches(session.options.range, open->name->text));
+	range->parent = parent;
+	range->open_as = (struct range_name){ open->domain, open->name };
+	range->selected = (parent && parent->selected) || is_asked_for(range);
 	return range;
 }
 

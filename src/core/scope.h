@@ -15,6 +15,11 @@ struct label {
 
 /* A range inside its parents. */
 struct range {
+	const struct range *parent;
+	struct range_name {
+		const struct label *domain;
+		const struct label *name;
+	} open_as;
 	uint32_t id;
 	bool selected; /* it or a parent matches --range */
 };

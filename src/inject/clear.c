@@ -57,8 +57,10 @@ bool clearer_open(struct clearer *clearer, const struct target *target, enum cle
 			clearer->method = method;
 			return true;
 		}
-	log_once("cannot clear L2: there is no %s kernel for this chip; try without --clear-method",
-		 clear_method_names[wanted]);
+	log_once("cannot clear L2: %s; try without --clear-method",
+		 wanted == CLEAR_OWN
+			 ? "our kernel is not built for this chip"
+			 : "found no kernel of CANN's for this chip under ASCEND_HOME_PATH");
 	clearer_close(clearer);
 	return false;
 }

@@ -21,12 +21,15 @@ bool quiet_take_alone(void)
 {
 	static atomic_bool timed_out;
 	struct timespec deadline;
+	bool taken;
 
 	/* Whatever outlasted the limit once is likely still there, and every new row would wait for
 	 * it. */
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += timed_out ? 0 : wait_limit_ms() / 1000;
-	return !(timed_out = pthread_rwlock_timedwrlock(&lock, &deadline) != 0);
+	taken = !pthread_rwlock_timedwrlock(&lock, &deadline);
+	timed_out = !taken;
+	return taken;
 }
 
 void quiet_release(void)

@@ -37,15 +37,27 @@ static void choose_mode(const struct mode *mode)
 	session.watching = mode != &record_mode;
 }
 
+/* So that the line can be pasted into a shell. */
+static void quote(const char *text, char *quoted)
+{
+	bool needed = strpbrk(text, " \t!\"#$&'()*;<>?[\\]`{|}~");
+
+	if (needed)
+		*quoted++ = '\'';
+	for (; *text; text++)
+		quoted = *text == '\'' ? stpcpy(quoted, "'\\''") : mempcpy(quoted, text, 1);
+	stpcpy(quoted, needed ? "'" : "");
+}
+
 static void say_where_the_run_is(const struct settings *settings)
 {
-	uint64_t launches = threads_count_launches(), lost = trace_lost_calls();
-	const char *quote = strpbrk(settings->folder, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
+	static char folder[4 * PATH_MAX + 2];
+	uint64_t launches = threads_count_launches();
 
-	log_message("%s %" PRIu64 " launch%s%s; see them with: npuinject report %s%s%s%s",
-		    lost ? "ran out of room while recording" : "recorded", launches,
-		    launches == 1 ? "" : "es", session.simulated ? " on the simulator" : "", quote,
-		    settings->folder, quote,
+	quote(settings->folder, folder);
+	log_message("%s %" PRIu64 " launch%s%s; see the run with: npuinject report %s%s",
+		    trace_lost_calls() ? "ran out of room while recording" : "recorded", launches,
+		    launches == 1 ? "" : "es", session.simulated ? " on the simulator" : "", folder,
 		    session.options.mode == MODE_RECORD
 			    ? "  (for device times, set NPUINJECT_MODE=time)"
 			    : "");

@@ -113,8 +113,7 @@ struct trace_fact {
 #define TRACE_FACT_SOC "soc"
 #define TRACE_FACT_CANN_VERSION "cann_version" /* absent when the install does not say */
 #define TRACE_FACT_CARD "card" /* one for each device that was sampled; these add up */
-#define TRACE_FACT_NOTE "note" /* a message that the program may have swallowed; these add up too \
-				*/
+#define TRACE_FACT_NOTE "note" /* a message that the program captured; these add up too */
 #define TRACE_FACT_CLEAR_METHOD "clear_method" /* own, vendor, runtime; absent if none ran */
 #define TRACE_FACT_CLEAR_BYTES "clear_bytes"
 #define TRACE_FACT_CLEAR_OBJECT "clear_object" /* path of the kernel that served */

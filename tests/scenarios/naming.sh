@@ -54,8 +54,10 @@ test_an_old_client_without_domains_is_served() {
 test_range_selects_what_is_timed() {
 	run time --range 'step*' "$APP" ranges
 	expect_equal "$(launches 'select(.device_us) | .blocks' | xargs)" "1 2 3"
-	run time --range attention "$APP" ranges
-	expect_equal "$(launches 'select(.device_us) | .blocks' | xargs)" 2
+	for name in attention 'step <1>/model:attention'; do
+		run time --range "$name" "$APP" ranges
+		expect_equal "$(launches 'select(.device_us) | .blocks' | xargs)" 2
+	done
 	expect_status 3 npuinject time --sim --range nowhere "$APP" ranges
 }
 

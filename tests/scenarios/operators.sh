@@ -31,6 +31,11 @@ expect_shapes() {
 	done
 }
 
+test_kernels_are_selected_by_the_operator_that_reports_show() {
+	run bench --exclude Add --max-samples 1 "$BUILD/examples/operators/operators"
+	expect_json report.json '[.kernels[] | [.op == "Add", .samples == 0]] | unique == [[false, false], [true, true]]'
+}
+
 test_linked() {
 	expect_shapes "$LINKED" twenty_shapes
 }

@@ -117,6 +117,12 @@ test_the_bare_preload_says_where_the_run_is_and_how_to_get_times() {
 	expect_json report.json '.launches == 3 and .mode == "record"'
 }
 
+test_the_closing_line_can_be_pasted_into_a_shell() {
+	expect_status 0 preloaded NPUINJECT_OUTPUT="a b'c" NPUINJECT_MODE=time "$APP" launches 1 1
+	bash -c "$(sed 's/.*with: //' err)" >report
+	expect_match report "1 launch"
+}
+
 test_the_bare_preload_takes_options_from_variables() {
 	preloaded NPUINJECT_MODE=time NPUINJECT_CACHE=clear NPUINJECT_SIM=Ascend310P3 "$APP" reread
 	npuinject report run --format json >report.json

@@ -75,6 +75,12 @@ static const struct {
 	{ "conv2d", "_ZN3ops6conv2dEPf", true },
 	{ "ops", "_ZN3ops6conv2dEPf", false },
 	{ "x*", "_Z99x", false },
+	{ "Add", "Add_0123456789abcdef0123456789abcdef_high_performance_21", true },
+	{ "Add", "AddN_0123456789abcdef0123456789abcdef_21", false },
+	{ "Add", "Add_custom", false },
+	{ "warm, up", "warm, up", true },
+	{ "x,warm\\, *", "warm, up", true },
+	{ "test[1]", "test[1]", true },
 };
 
 START_TEST(globs_match_symbols_and_function_names)
