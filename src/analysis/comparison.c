@@ -53,6 +53,8 @@ static void take_pair(const struct summary_row *base, const struct summary_row *
 	for (enum side side = BASE; side < SIDES; side++) {
 		const struct summary_row *row = pair.rows[side];
 
+		if (pair.rows[NEW] && why_untimed(row).gap > pair.untimed.gap)
+			pair.untimed = why_untimed(row);
 		pair.us[side] = runs_mean(runs_of(row));
 		pair.launches[side] = row ? (double)(row->row->launches - row->row->failed) /
 						      comparison->sides[side]->runs
@@ -60,7 +62,9 @@ static void take_pair(const struct summary_row *base, const struct summary_row *
 	}
 	pair.change.verdict = !base ? VERDICT_ADDED : !new ? VERDICT_REMOVED : VERDICT_UNSURE;
 	pair.threshold = threshold_of(&comparison->gate->thresholds, pair_row(&pair)->kernel);
-	if (!base || !new || base->times || new->times)
+	if (pair.untimed.gap == GAP_UNAVOIDABLE && !pair.threshold.ignored)
+		comparison->untimable[pair.untimed.outcome]++;
+	if (!base || !new || base->times || new->times || pair.untimed.gap == GAP_LOST)
 		*VECTOR_ADD(&comparison->pairs) = pair;
 }
 
@@ -177,6 +181,13 @@ static bool is_missing(const struct pair *pair)
 	return !pair->threshold.ignored && !isnan(pair->us[BASE]) && isnan(pair->us[NEW]);
 }
 
+/* However short it was before, nothing says how long it takes now. */
+static bool lost_its_samples(const struct pair *pair)
+{
+	return !pair->threshold.ignored && pair->untimed.gap == GAP_LOST &&
+	       (pair->rows[BASE] || !pair->case_is_one_sided);
+}
+
 static bool is_large_doubt(const struct pair *pair)
 {
 	return !pair->threshold.ignored && pair->change.verdict == VERDICT_UNSURE &&
@@ -201,7 +212,8 @@ static void settle_pair(struct comparison *comparison, struct pair *pair, bool m
 	const struct gate *gate = comparison->gate;
 	unsigned doubts = is_large_doubt(pair) ? DOUBT_UNSURE : 0;
 
-	if (is_missing(pair) && (much_is_missing || pair->case_is_one_sided))
+	if (lost_its_samples(pair) ||
+	    (is_missing(pair) && (much_is_missing || pair->case_is_one_sided)))
 		doubts |= DOUBT_MISSING;
 	if (!pair->threshold.ignored && gate->fail_on >> pair->change.verdict & 1)
 		pair->result = RESULT_REGRESSION;
@@ -224,6 +236,23 @@ static void give_failures(struct comparison *comparison)
 	if (comparison->total.result == RESULT_REGRESSION)
 		add_text(comparison, &comparison->reasons, "The total device time is %s.",
 			 verdict_names[comparison->total.change.verdict]);
+}
+
+static void give_gaps(struct comparison *comparison, struct texts *missing)
+{
+	size_t lost[OUTCOME_KINDS] = { 0 };
+
+	foreach(pair, &comparison->pairs)
+		lost[pair->untimed.outcome] += lost_its_samples(pair);
+	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++) {
+		size_t count = lost[outcome] + comparison->untimable[outcome];
+
+		if (count)
+			add_text(comparison, lost[outcome] ? missing : &comparison->warnings,
+				 "%zu kernel%s not timed, and so not judged: %s%s.", count,
+				 count == 1 ? " was" : "s were", untimed_advice(outcome),
+				 lost[outcome] ? " (see --allow missing)" : "");
+	}
 }
 
 static void give_doubts(struct comparison *comparison, double share, bool saw_nothing)
@@ -250,6 +279,7 @@ static void give_doubts(struct comparison *comparison, double share, bool saw_no
 				 "The new run lacks the case %s (see --allow missing).",
 				 last_case = name);
 	}
+	give_gaps(comparison, missing);
 	if (large)
 		add_text(comparison, unsure,
 			 "%zu large slowdown%s may be noise; add runs (or see --allow unsure).",

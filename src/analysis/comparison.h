@@ -4,6 +4,7 @@
 
 #include "analysis/change.h"
 #include "analysis/summary.h"
+#include "analysis/untimed.h"
 #include "import/thresholds.h"
 
 enum side {
@@ -48,6 +49,7 @@ struct pair {
 	double launches[SIDES];		       /* in one run */
 	struct threshold threshold;
 	struct change change;
+	struct untimed untimed; /* the worse of the sides' */
 	bool case_is_one_sided;
 	enum result result;
 	const char *reason;
@@ -65,6 +67,7 @@ struct comparison {
 	VECTOR(struct pair) pairs; /* by case, in an order that does not depend on times */
 	struct pair total;	   /* which has no rows */
 	size_t counts[VERDICT_KINDS];
+	size_t untimable[OUTCOME_KINDS]; /* rows that no run could time */
 	enum result result;
 	bool refused; /* there are no pairs then */
 	bool simulated;

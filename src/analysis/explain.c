@@ -20,7 +20,9 @@ static void explain_unsure(struct obstack *pool, const struct pair *pair)
 {
 	unsigned more = pair->change.more_runs;
 
-	if (isnan(pair->us[BASE]) || isnan(pair->us[NEW]))
+	if (isnan(pair->us[BASE]) && isnan(pair->us[NEW]))
+		obstack_printf(pool, "not timed on either side");
+	else if (isnan(pair->us[BASE]) || isnan(pair->us[NEW]))
 		obstack_printf(pool, "not timed in the %s",
 			       isnan(pair->us[BASE]) ? "baseline" : "new run");
 	else if (more)
@@ -86,6 +88,9 @@ void explain_pair(struct comparison *comparison, struct pair *pair)
 	if (pair->threshold.ignored)
 		obstack_printf(pool, "ignored; ");
 	explain_verdict(pool, pair);
+	if (pair->untimed.gap)
+		obstack_printf(pool, "%s: %s", pair->rows[BASE] ? "" : ", and not timed",
+			       untimed_advice(pair->untimed.outcome));
 	verdict_length = obstack_object_size(pool);
 	if (pair->rows[BASE] && pair->rows[NEW])
 		explain_differences(pool, pair);

@@ -135,6 +135,24 @@ test_it_does_not_pass_by_seeing_nothing() {
 	expect_compare 3 '.reasons[0] | test("No kernel was judged")' --thresholds limits
 }
 
+test_a_kernel_without_samples_is_no_pass() {
+	local others=('K ns=900000' 'Unselected outcome=1' 'Captured outcome=3')
+	make_run base "${others[@]}" 'L outcome=2'
+	make_run new "${others[@]}" 'L outcome=2'
+	expect_compare 3 'verdicts == {K: "same", L: "unsure"} and
+		(.kernels[1].reason | test("either side.*--wait, or bench")) and
+		(.warnings | length == 1 and (.[0] | test("1 kernel was not timed.*capture")))'
+	expect_compare 0 '.warnings | length == 2' --allow missing
+	echo 'L ignore' >limits
+	expect_compare 0 '.reasons == []' --thresholds limits
+	rm -r base
+	make_run base "${others[@]}" 'L ns=1000'
+	expect_compare 3 '.kernels[1].result == "inconclusive"'
+	rm -r base
+	make_run base "${others[@]}"
+	expect_compare 3 'verdicts.L == "added"'
+}
+
 # expect_refusal REGEX FORCED_STATUS
 expect_refusal() {
 	expect_compare 3 '.refused and .verdict == "inconclusive" and .kernels == []'
