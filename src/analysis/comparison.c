@@ -56,9 +56,8 @@ static void take_pair(const struct summary_row *base, const struct summary_row *
 		if (pair.rows[NEW] && why_untimed(row).gap > pair.untimed.gap)
 			pair.untimed = why_untimed(row);
 		pair.us[side] = runs_mean(runs_of(row));
-		pair.launches[side] = row ? (double)(row->row->launches - row->row->failed) /
-						      comparison->sides[side]->runs
-					  : NAN;
+		pair.launches[side] =
+			row ? (double)compared_launches(row) / comparison->sides[side]->runs : NAN;
 	}
 	pair.change.verdict = !base ? VERDICT_ADDED : !new ? VERDICT_REMOVED : VERDICT_UNSURE;
 	pair.threshold = threshold_of(&comparison->gate->thresholds, pair_row(&pair)->kernel);

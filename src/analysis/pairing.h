@@ -7,6 +7,12 @@
 /* Sets each row's `order`. */
 void number_appearances(struct summary *summary);
 
+/* In all runs, of the row or of whichever candidate a run chose in its place. */
+static inline uint64_t compared_launches(const struct summary_row *row)
+{
+	return row->row->chosen_launches ?: row->row->launches - row->row->failed;
+}
+
 /* Either row may be NULL. */
 typedef void pair_taker(const struct summary_row *base, const struct summary_row *new,
 			void *context);

@@ -304,6 +304,7 @@ static size_t read_kernel(struct object kernel)
 	} else {
 		timing = row->timing;
 		row->launches += count_at(kernel, "launches");
+		row->chosen_launches += count_at(kernel, "chosen_launches");
 		row->failed = MIN_OF(row->launches, row->failed + count_at(kernel, "failed"));
 		row->host_us += number_at(kernel, "host_total_us");
 		row->variant = intake_text(kernel.intake, text_at(kernel, "variant"));

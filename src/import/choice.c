@@ -15,6 +15,8 @@ enum {
 struct candidate {
 	const struct kernel *kernel;
 	struct kernel_row *row;
+	size_t last_repetition;
+	size_t wins;
 };
 
 static int compare_problems(const struct candidate *a, const struct candidate *b)
@@ -59,21 +61,65 @@ static bool has_varied(const struct candidate *list, size_t count)
 	return false;
 }
 
-static void hold_contest(const struct candidate *list, size_t count, uint32_t most_returns)
+static struct standing standing_after(const struct candidate *candidate, size_t repetition)
 {
-	const struct candidate *end = list + count, *winner = list;
+	const struct kernel_row *row = candidate->row;
+
+	if (repetition == candidate->last_repetition)
+		return (struct standing){ row->launches - row->failed, row->last_ns };
+	return repetition < row->standings.count ? row->standings.items[repetition]
+						 : (struct standing){ 0 };
+}
+
+/* Gives a win to the one that this repetition launched last, and returns its launches in it. */
+static uint64_t award_repetition(struct candidate *list, size_t count, size_t repetition)
+{
+	struct candidate *winner = NULL;
+	struct standing best = { 0 };
+
+	for (struct candidate *candidate = list; candidate < list + count; candidate++) {
+		struct standing own = standing_after(candidate, repetition);
+
+		if (repetition)
+			own.launches -= standing_after(candidate, repetition - 1).launches;
+		if (own.launches && (!winner || own.last_ns > best.last_ns)) {
+			winner = candidate;
+			best = own;
+		}
+	}
+	if (winner)
+		winner->wins++;
+	return best.launches;
+}
+
+/* Between near ties a tuner chooses anew in each repetition. The commonest choice stands for all.
+ */
+static void hold_contest(struct candidate *list, size_t count, uint32_t most_returns)
+{
+	const struct candidate *end = list + count, *winner = list, *latest = list;
+	uint64_t launches = 0;
 	bool has_rival = false;
 
-	for (const struct candidate *candidate = list; candidate < end; candidate++) {
+	for (struct candidate *candidate = list; candidate < end; candidate++) {
 		has_rival |= candidate->kernel->binary != list->kernel->binary;
-		if (candidate->row->last_ns > winner->row->last_ns)
-			winner = candidate;
+		candidate->wins = 0;
+		if (candidate->row->last_ns > latest->row->last_ns)
+			latest = candidate;
 	}
+	if (!has_rival)
+		return;
 	for (const struct candidate *candidate = list; candidate < end; candidate++)
-		if (candidate != winner && candidate->row->returns > most_returns)
+		if (candidate != latest && candidate->row->returns > most_returns)
 			return;
-	for (const struct candidate *candidate = list; has_rival && candidate < end; candidate++)
+	for (size_t repetition = 0; repetition <= list->last_repetition; repetition++)
+		launches += award_repetition(list, count, repetition);
+	for (const struct candidate *candidate = list; candidate < end; candidate++)
+		if (FIRST_ORDER(ORDER_OF(candidate->wins, winner->wins),
+				ORDER_OF(candidate->row->last_ns, winner->row->last_ns)) > 0)
+			winner = candidate;
+	for (const struct candidate *candidate = list; candidate < end; candidate++)
 		candidate->row->choice = candidate == winner ? CHOICE_CHOSEN : CHOICE_REJECTED;
+	winner->row->chosen_launches = launches;
 }
 
 /*
@@ -102,7 +148,8 @@ static bool has_competed(const struct candidate *candidate)
 {
 	foreach(row, &candidate->kernel->rows)
 		if (row->choice != CHOICE_NO_RIVAL &&
-		    !compare_problems(candidate, &(struct candidate){ candidate->kernel, row }))
+		    !compare_problems(candidate, &(struct candidate){ .kernel = candidate->kernel,
+								      .row = row }))
 			return true;
 	return false;
 }
@@ -134,7 +181,9 @@ void mark_choices(struct kernel_set *set)
 		if ((*kernel)->namesakes->rivals && (*kernel)->has_binary)
 			foreach(row, &(*kernel)->rows)
 				if (row->launches > row->failed)
-					*VECTOR_ADD(&all) = (struct candidate){ *kernel, row };
+					*VECTOR_ADD(&all) =
+						(struct candidate){ *kernel, row,
+								    set->ended_repetitions, 0 };
 	VECTOR_SORT(&all, compare_signatures);
 	for (size_t first = 0, end; first < all.count; first = end) {
 		for (end = first + 1;

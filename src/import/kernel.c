@@ -95,6 +95,27 @@ static void merge_timing(struct timing **slot, const struct timing *from)
 	}
 }
 
+static void add_standing(struct kernel_row *row, size_t repetition, struct standing added)
+{
+	struct standing *standing;
+
+	while (row->standings.count <= repetition)
+		*VECTOR_ADD(&row->standings) = (struct standing){ 0 };
+	standing = &row->standings.items[repetition];
+	standing->launches += added.launches;
+	standing->last_ns = MAX_OF(standing->last_ns, added.last_ns);
+}
+
+void kernel_set_end_repetition(struct kernel_set *set)
+{
+	foreach(kernel, &set->list)
+		foreach(row, &(*kernel)->rows)
+			add_standing(
+				row, set->ended_repetitions,
+				(struct standing){ row->launches - row->failed, row->last_ns });
+	set->ended_repetitions++;
+}
+
 static void release_row(struct kernel_row *row)
 {
 	if (row->timing)
@@ -103,6 +124,7 @@ static void release_row(struct kernel_row *row)
 		timing_release(row->warm);
 	free(row->timing);
 	free(row->warm);
+	free(row->standings.items);
 }
 
 /* The row has no tensors: launches that are still to come may have any. */
@@ -120,6 +142,8 @@ static void mark_varied(struct kernel_set *set, struct kernel *kernel)
 		merged->first_ns = MIN_OF(merged->first_ns, row->first_ns);
 		merged->last_ns = MAX_OF(merged->last_ns, row->last_ns);
 		merged->returns = MAX_OF(merged->returns, row->returns);
+		for (size_t at = 0; at < row->standings.count; at++)
+			add_standing(merged, at, row->standings.items[at]);
 		merge_timing(&merged->timing, row->timing);
 		merge_timing(&merged->warm, row->warm);
 		release_row(row);

@@ -85,6 +85,12 @@ enum choice {
 	CHOICE_REJECTED,
 };
 
+/* A row as it stood at the end of a repetition. */
+struct standing {
+	uint64_t launches; /* that did not fail */
+	uint64_t last_ns;
+};
+
 struct kernel_row {
 	uint64_t key;
 	uint64_t launches;
@@ -95,8 +101,10 @@ struct kernel_row {
 	const void *last_process;
 	uint32_t returns; /* how often that process came back to it from a rival */
 	enum choice choice;
-	struct timing *timing; /* NULL when no launch was up for timing */
-	struct timing *warm;   /* with --cache both, the half that kept L2; `timing` is the other */
+	uint64_t chosen_launches; /* of a chosen row: those of each repetition's own choice */
+	VECTOR(struct standing) standings; /* by repetition, but for the last */
+	struct timing *timing;		   /* NULL when no launch was up for timing */
+	struct timing *warm; /* with --cache both, the half that kept L2; `timing` is the other */
 	const struct trace_signature *arguments; /* NULL: not kept */
 	struct tensors tensors;
 	const char *variant; /* from a file that has no arguments to make one of */
@@ -135,6 +143,7 @@ struct kernel_set {
 	struct index tensor_texts;
 	size_t further_rows;
 	size_t argument_bytes;
+	size_t ended_repetitions;
 	bool has_rivals;
 	bool thinned; /* MOST_FURTHER_ROWS was reached */
 };
@@ -181,6 +190,9 @@ void kernel_keep_arguments(struct kernel_set *set, struct obstack *pool, struct 
 
 void kernel_keep_tensors(struct kernel_set *set, struct obstack *pool, struct kernel *kernel,
 			 const struct trace_shapes *shapes);
+
+/* Between two repetitions. */
+void kernel_set_end_repetition(struct kernel_set *set);
 
 /* After the last launch: only then is it known which arguments never repeat. */
 void kernel_set_finish(struct kernel_set *set);

@@ -348,8 +348,12 @@ bool profile_load(struct profile *profile, const char *path, enum grouping group
 	if (!run_open(&profile->run, path))
 		return false;
 	grouper_open(&loader.grouper, profile);
-	foreach(process, &profile->run.processes)
+	foreach(process, &profile->run.processes) {
+		if (process != profile->run.processes.items &&
+		    process->header.repetition != process[-1].header.repetition)
+			kernel_set_end_repetition(&profile->kernels);
 		load_process(&loader, process);
+	}
 	kernel_set_finish(&profile->kernels);
 	mark_choices(&profile->kernels);
 	if (profile->kernels.thinned)

@@ -153,6 +153,16 @@ test_a_kernel_without_samples_is_no_pass() {
 	expect_compare 3 'verdicts.L == "added"'
 }
 
+test_an_autotuner_may_choose_anew_in_each_run() {
+	local trials=('launch K binary=1 ns=10000 times=3' 'launch K binary=2 ns=10020 times=3')
+	for choice in 'binary=1 ns=10000' 'binary=1 ns=10000' 'binary=2 ns=10020'; do
+		make_run base "${trials[@]}" "K $choice"
+		make_run new "${trials[@]}" 'K binary=1 ns=10000'
+	done
+	expect_compare 0 '.total.change_percent == 0 and
+		[.kernels[] | [.base_launches, .new_launches, .reason]] == [[33, 33, "within 5%"]]'
+}
+
 # expect_refusal REGEX FORCED_STATUS
 expect_refusal() {
 	expect_compare 3 '.refused and .verdict == "inconclusive" and .kernels == []'
