@@ -1,5 +1,6 @@
 #include "import/source.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -33,12 +34,12 @@ enum kind {
 
 struct paths {
 	VECTOR(const char *) list;
+	bool has_older_exports; /* which are not in the list */
 };
 
 struct listing {
 	struct paths members[KINDS];
 	unsigned table_kinds; /* a bit for each of table_names that lies directly in it */
-	bool is_profile;
 };
 
 static bool matches(const char *pattern, const char *name)
@@ -114,16 +115,55 @@ static struct paths find_tables(struct obstack *pool, const char *folder)
 			fts_set(tree, entry, FTS_SKIP);
 		if (entry->fts_info != FTS_F || kind > best)
 			continue;
-		if (kind < best)
+		if (kind < best) {
 			tables.list.count = 0;
+			tables.has_older_exports = false;
+		}
 		best = kind;
 		if (tables.list.count &&
-		    is_same_table(tables.list.items[tables.list.count - 1], entry->fts_path))
+		    is_same_table(tables.list.items[tables.list.count - 1], entry->fts_path)) {
 			tables.list.count--;
+			tables.has_older_exports = true;
+		}
 		*VECTOR_ADD(&tables.list) = pool_text(pool, entry->fts_path);
 	}
 	fts_close(tree);
 	return tables;
+}
+
+/* By its name or its contents, it is a folder that msprof made. */
+static bool is_msprofs_own(const char *folder)
+{
+	char *real = realpath(folder, NULL);
+	bool is_own = real && !fnmatch(profile_folders, basename(real), FNM_EXTMATCH);
+	DIR *entries = opendir(folder);
+
+	for (struct dirent *entry; entries && !is_own && (entry = readdir(entries));)
+		is_own = matches("@(*_profiler_output|visualize_data.bin)", entry->d_name);
+	if (entries)
+		closedir(entries);
+	free(real);
+	return is_own;
+}
+
+/* Tables that somebody gathered may be of several runs, and as one their launches would add up. */
+static void check_one_run(struct intake *intake, const char *folder, const struct paths *tables)
+{
+	if (tables->has_older_exports)
+		run_warn(&intake->profile->run,
+			 "%s was taken for one run, and only the latest export in it was read.",
+			 folder);
+	foreach(table, &tables->list) {
+		const char *name = *table + strlen(folder);
+
+		name += strspn(name, "/");
+		if (tables->list.count > 1 && !strchr(name, '/') && !matches("*_slice_*", name))
+			intake_refuse(intake,
+				      "%s and %zu more like it may be of one run or of several; "
+				      "put repeated runs in a folder with one kind of table and "
+				      "nothing else",
+				      name, tables->list.count - 1);
+	}
 }
 
 static bool read_profile_folder(struct intake *intake, const char *folder)
@@ -134,8 +174,11 @@ static bool read_profile_folder(struct intake *intake, const char *folder)
 	if (!tables.list.count)
 		intake_refuse(intake,
 			      "it has no table of kernels; make them with msprof --export=on");
+	else if (!is_msprofs_own(folder))
+		check_one_run(intake, folder, &tables);
 	foreach(table, &tables.list)
-		if (!read_file(intake, *table, table == tables.list.items))
+		if (intake->profile->run.refusal ||
+		    !read_file(intake, *table, table == tables.list.items))
 			break;
 	free(tables.list.items);
 	return !intake->profile->run.refusal;
@@ -163,7 +206,6 @@ static void list_folder(struct obstack *pool, const char *folder, struct listing
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, NULL, versionsort);
-	char *real = realpath(folder, NULL);
 
 	for (int at = 0; at < count; at++) {
 		const char *name = entries[at]->d_name;
@@ -174,14 +216,10 @@ static void list_folder(struct obstack *pool, const char *folder, struct listing
 			*VECTOR_ADD(&listing->members[kind].list) = path;
 		if (table_kind(name) < ARRAY_SIZE(table_names))
 			listing->table_kinds |= 1U << table_kind(name);
-		listing->is_profile |= matches("@(*_profiler_output|visualize_data.bin)", name);
 		free(entries[at]);
 	}
 	if (count >= 0)
 		free(entries);
-	listing->is_profile |= __builtin_popcount(listing->table_kinds) > 1 ||
-			       (real && !fnmatch(profile_folders, basename(real), FNM_EXTMATCH));
-	free(real);
 }
 
 /* False when the folder is for profile_load(), to read or to refuse. */
@@ -190,6 +228,7 @@ static bool read_folder(struct intake *intake, const char *folder)
 	struct listing listing = { 0 };
 	const struct paths *members = NULL;
 	size_t kinds = 0;
+	bool is_profile;
 
 	list_folder(&intake->profile->run.pool, folder, &listing);
 	for (enum kind kind = 0; kind < KINDS; kind++)
@@ -197,7 +236,8 @@ static bool read_folder(struct intake *intake, const char *folder)
 			members = kind == KIND_RUN ? NULL : &listing.members[kind];
 			kinds++;
 		}
-	if (listing.is_profile)
+	is_profile = __builtin_popcount(listing.table_kinds) > 1 || is_msprofs_own(folder);
+	if (is_profile)
 		read_profile_folder(intake, folder);
 	else if (kinds > 1)
 		intake_refuse(intake, "it holds more than one of runs, JSON reports and msprof's "
@@ -209,7 +249,7 @@ static bool read_folder(struct intake *intake, const char *folder)
 				break;
 	for (enum kind kind = 0; kind < KINDS; kind++)
 		free(listing.members[kind].list.items);
-	return members || listing.is_profile;
+	return members || is_profile;
 }
 
 /* A pipe is never a trace, and what was read from it to find that out would be gone. */

@@ -134,6 +134,18 @@ test_folders() {
 	expect_rows OPPROF_1 '.runs == 1 and [.kernels[] | [.name, .median_us]] == [["add", 3], ["mul", 9]]'
 }
 
+test_gathered_tables_are_never_pooled() {
+	mkdir -p runs/day sliced
+	op_summary | tee runs/day/op_summary_{1,2}.csv sliced/op_summary_slice_{0,1}.csv >/dev/null
+	expect_rows runs/day '.runs == 2'
+	echo 'not read' | tee {runs/day,sliced}/op_statistic_1.csv >/dev/null
+	for folder in runs/day runs/day/ runs; do
+		expect_status 2 npuinject report $folder
+		expect_match err 'op_summary_1.csv and 1 more like it may be of one run or of several'
+	done
+	expect_rows sliced '.runs == 1 and .launches == 6'
+}
+
 test_real_tables_give_their_known_values() {
 	local file name rows median note checked=0
 	[ -d "$real" ] || skip "there are no real tables in $real"
