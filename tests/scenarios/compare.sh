@@ -136,9 +136,9 @@ test_it_does_not_pass_by_seeing_nothing() {
 }
 
 test_a_kernel_without_samples_is_no_pass() {
-	local others=('K ns=900000' 'Unselected outcome=1' 'Captured outcome=3')
-	make_run base "${others[@]}" 'L outcome=2'
-	make_run new "${others[@]}" 'L outcome=2'
+	local others=('K ns=900000' 'Unselected outcome=2' 'Captured outcome=4')
+	make_run base "${others[@]}" 'L outcome=3'
+	make_run new "${others[@]}" 'L outcome=3'
 	expect_compare 3 'verdicts == {K: "same", L: "unsure"} and
 		(.kernels[1].reason | test("either side.*--wait, or bench")) and
 		(.warnings | length == 1 and (.[0] | test("1 kernel was not timed.*capture")))'
