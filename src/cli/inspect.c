@@ -217,6 +217,10 @@ static int inspect(const struct command *command, int argc, char **argv)
 	if (!object_read(object, inspection.bytes, inspection.size))
 		refuse("cannot read %s as a kernel object: %s", inspection.path,
 		       object->problems[0]);
+	if (object->machine != EM_ASCEND && (!object->host_code || object->needs_host))
+		refuse("cannot read %s as a kernel object: it is neither for an Ascend device nor "
+		       "built by npuinject-cc --arch sim",
+		       inspection.path);
 
 	pool_open(&pool);
 	list_needs_and_problems(&inspection);

@@ -138,10 +138,23 @@ static void sort_sections(struct reader *reader)
 	reader->section_count = kept;
 }
 
+static bool needs_host(Elf_Scn *dynamic_section)
+{
+	Elf_Data *entries = elf_getdata(dynamic_section, NULL);
+	GElf_Dyn entry;
+
+	for (int i = 0; entries && gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == DT_NEEDED ||
+		    (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE)))
+			return true;
+	return false;
+}
+
 static bool read_sections(struct reader *reader)
 {
 	const size_t prefix_length = strlen(META_SECTION_PREFIX);
 	struct meta_span names;
+	Elf_Scn *dynamic_section = NULL;
 	size_t names_index;
 
 	if (elf_getshdrstrndx(reader->elf, &names_index) != 0)
@@ -158,6 +171,8 @@ static bool read_sections(struct reader *reader)
 			return refuse(reader, "its table of sections is damaged");
 		if (header.sh_type == SHT_SYMTAB && header.sh_entsize && !reader->symbol_table)
 			reader->symbol_table = section;
+		if (header.sh_type == SHT_DYNAMIC)
+			dynamic_section = section;
 		if (header.sh_type != SHT_PROGBITS && header.sh_type != SHT_NOTE)
 			continue;
 
@@ -176,6 +191,7 @@ static bool read_sections(struct reader *reader)
 		}
 	}
 	sort_sections(reader);
+	reader->object->needs_host = reader->object->host_code && needs_host(dynamic_section);
 	return reader->symbol_table || refuse(reader, "it has no symbol table");
 }
 

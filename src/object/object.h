@@ -79,8 +79,9 @@ struct object_kernel {
 struct object {
 	uint16_t machine;
 	uint32_t machine_flags;
-	bool host_code; /* a shared object for x86_64 or aarch64 */
-	uint32_t flags; /* enum object_flag */
+	bool host_code;	 /* a shared object for x86_64 or aarch64 */
+	bool needs_host; /* it is a program, or needs libraries, which no core has */
+	uint32_t flags;	 /* enum object_flag */
 
 	struct object_kernel *kernels; /* in the order of their first symbols */
 	size_t kernel_count;

@@ -99,3 +99,14 @@ test_what_cannot_be_read_is_refused_in_one_line() {
 		huge.o|limit of 1024 MiB
 	END
 }
+
+test_host_programs_and_libraries_are_refused() {
+	local flags
+	echo 'int puts(const char *); int main(void) { return puts(""); }' >host.c
+	for flags in '-fPIE -pie' -no-pie -c '-fPIC -shared'; do
+		# shellcheck disable=SC2086 # Both may be several words.
+		${CC:-cc} $flags host.c -o host
+		expect_status 2 npuinject inspect host
+		expect_match err 'neither for an Ascend device nor built by npuinject-cc'
+	done
+}
