@@ -53,5 +53,14 @@ WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes 
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
+# The installed tree can be moved, so pkg-config finds its headers by a relative path.
+PC_TO_INCLUDEDIR=$(
+	test "$prefix" != NONE || prefix=$ac_default_prefix
+	test "$exec_prefix" != NONE || exec_prefix=$prefix
+	eval "exec_prefix=\"$exec_prefix\""
+	eval "realpath -ms --relative-to=\"$libdir/pkgconfig\" \"$includedir\""
+)
+AC_SUBST([PC_TO_INCLUDEDIR])
+
 AC_CONFIG_FILES([Makefile src/sim/npuinject-sim.pc src/sim/npuinject-sim-aclnn.pc])
 AC_OUTPUT

@@ -158,3 +158,10 @@ test_the_chip_table_agrees_with_the_reference() {
 	expect_equal "$(awk -F '[(", )]+' '/^SOC/ { print $2, $3, $4, $5 * 1048576, $6, $7 }' \
 		"$SOURCE/src/cann/socs.def" | sort)" "$(tail -n +2 "$reference" | tr '\t' ' ' | sort)"
 }
+
+test_pkg_config_finds_our_own_header_in_a_moved_tree() {
+	cp -a "$PREFIX" moved
+	printf '#include <npuinject/npuinject.h>\nint main(void) { return 0; }\n' >app.c
+	tree=$PWD/moved build app.c -MD -MF headers
+	expect_match headers '/moved/.*/npuinject/npuinject.h'
+}
