@@ -10,6 +10,30 @@
 #include "analysis/variant.h"
 #include "import/source.h"
 
+static uint64_t launches_that_ran(const struct kernel_row *row)
+{
+	uint64_t left = row->launches - row->failed;
+
+	for (unsigned outcome = 0; row->timing && outcome < OUTCOME_KINDS; outcome++)
+		if (outcome_is_deferred(outcome))
+			left -= MIN_OF(left, row->timing->counts.outcomes[outcome]);
+	return left;
+}
+
+/* In `bench` the samples are of replays, so no launch has one of its own. */
+static double estimate_total(struct summary *summary, const struct summary_row *item)
+{
+	const struct statistics *samples = &item->times->all;
+	bool replayed = condition_is(summary->profile->conditions.mode, "bench");
+	uint64_t untimed = launches_that_ran(item->row);
+
+	if (!replayed)
+		untimed -= MIN_OF(untimed, samples->count);
+	if (!item->is_warm_half)
+		summary->estimated_launches += untimed;
+	return (replayed ? 0 : samples->total) + (untimed ? samples->median * (double)untimed : 0);
+}
+
 static void add_row(struct summary *summary, const struct kernel *kernel,
 		    const struct kernel_row *row, const struct timing *timing)
 {
@@ -32,10 +56,10 @@ static void add_row(struct summary *summary, const struct kernel *kernel,
 		struct timing_summary times = summarize_timing(&summary->pool, timing);
 
 		added->times = pool_copy(&summary->pool, &times, sizeof(times));
-		added->weight = added->total_us =
-			condition_is(conditions->mode, "bench")
-				? times.all.median * (double)(row->launches - row->failed)
-				: times.all.total;
+		added->weight = added->total_us = estimate_total(summary, added);
+	} else if (!added->is_warm_half && launches_that_ran(row)) {
+		summary->missing_rows++;
+		summary->missing_launches += launches_that_ran(row);
 	}
 	if (row->warm && !added->is_warm_half)
 		added[-1].weight = added->weight; /* the halves stay together */

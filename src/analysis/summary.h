@@ -20,7 +20,7 @@ struct summary_row {
 	const struct timing_summary *times; /* NULL without samples */
 	const char *cache;		    /* "keep" or "clear"; NULL in `record` */
 	bool is_warm_half;   /* of --cache both: totals leave it out, as they have its other half */
-	double total_us;     /* the samples' sum; in `bench`, the median for each launch. Or NAN */
+	double total_us;     /* a launch without a sample of its own counts as the median. Or NAN */
 	const char *label;   /* the operator, or the whole name when that is overloaded */
 	const char *variant; /* what, blocks apart, sets it off from its namesakes; or NULL */
 	bool blocks_differ;  /* among its namesakes */
@@ -47,11 +47,15 @@ struct summary {
 	size_t groups_left_out;
 	struct statistics floor;
 	uint32_t runs;
+	const char *selection; /* the options that chose launches; only their command knows them */
 
 	/* What shares are shares of: totals over all rows, and over all groups. */
 	double device_us;
 	double host_us;
 	double group_host_us;
+	uint64_t estimated_launches; /* in device_us as their rows' medians */
+	uint64_t missing_launches;   /* not in it, since their rows have no sample */
+	uint64_t missing_rows;
 };
 
 /* 0 when it varies, or is not known. */

@@ -95,7 +95,7 @@ static void sum_rows(struct summary *summary)
 	free(parts.items);
 }
 
-/* Gives each launch of a benched row that row's median. */
+/* Gives each launch that has no time of its own its row's median. */
 static void share_out_medians(struct summary *summary)
 {
 	struct map times_by_row = { .used = 0 };

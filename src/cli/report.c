@@ -1,6 +1,9 @@
 /* npuinject report */
 #include "output/report.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "base/log.h"
 #include "cli/command.h"
 #include "import/source.h"
@@ -11,6 +14,7 @@ enum format {
 	FORMAT_CSV,
 	FORMAT_MARKDOWN,
 	FORMAT_JUNIT,
+	FORMAT_UNSET,
 };
 
 static const char *const format_names[] = { "text", "json", "csv", "markdown", "junit", NULL };
@@ -37,20 +41,36 @@ static const struct option_spec flags[] = {
 	FLAG(struct settings, top, "top", NUMBER, .value_name = "N", .minimum = 1,
 	     .help = "show only the N rows with the most time"),
 	FLAG(struct settings, format, "format", CHOICE, .choices = format_names,
-	     .help = "how to write it (default: text)"),
+	     .help = "how to write it (default: by the extension of -o, else text)"),
 	FLAG(struct settings, output, "output", TEXT, .letter = 'o', .value_name = "FILE",
 	     .help = "write to FILE, not to standard output"),
 	{ 0 },
 };
 
+static enum format format_for(const char *output)
+{
+	static const char *const extensions[] = { [FORMAT_JSON] = ".json",
+						  [FORMAT_CSV] = ".csv",
+						  [FORMAT_MARKDOWN] = ".md",
+						  [FORMAT_JUNIT] = ".xml" };
+	const char *extension = output ? strrchr(output, '.') : NULL;
+
+	for (size_t format = 0; extension && format < ARRAY_SIZE(extensions); format++)
+		if (extensions[format] && !strcasecmp(extension, extensions[format]))
+			return (enum format)format;
+	return FORMAT_TEXT;
+}
+
 static int report(const struct command *command, int argc, char **argv)
 {
-	struct settings settings = { .top = UINT64_MAX };
+	struct settings settings = { .format = FORMAT_UNSET, .top = UINT64_MAX };
 	const char *path = parse_arguments(command, argc, argv, &settings).operands[0];
 	struct profile profile;
 	struct summary summary;
 	FILE *out;
 
+	if (settings.format == FORMAT_UNSET)
+		settings.format = format_for(settings.output);
 	if (settings.format == FORMAT_JUNIT &&
 	    (settings.top != UINT64_MAX || (settings.by != BY_KERNEL && settings.by != BY_CASE)))
 		refuse("--format junit lists every case, or else every kernel: it takes no --top, "

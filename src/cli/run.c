@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/environment.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "cli/child.h"
 #include "cli/claim.h"
 #include "cli/command.h"
@@ -45,6 +47,35 @@ static void prepare_frameworks(const struct options *options)
 	}
 }
 
+static void check_kernel_dir(const char *path)
+{
+	struct stat facts;
+
+	if (stat(path, &facts) || (S_ISDIR(facts.st_mode) && access(path, X_OK)))
+		refuse("cannot use %s for --kernel-dir: %s", path, strerror(errno));
+	if (!S_ISDIR(facts.st_mode))
+		refuse("cannot use %s for --kernel-dir: it is not a folder", path);
+}
+
+/* Flags replace their variables before those are read, so a bad one that is overruled is no fault.
+ */
+static struct arguments read_options(const struct command *command, int argc, char **argv,
+				     struct options *options)
+{
+	struct arguments arguments = parse_arguments(command, argc, argv, options);
+	struct option_error error;
+
+	set_variable(option_mode.variable, command->name);
+	for (size_t at = 0; option_table[at].name; at++)
+		if (arguments.given[at])
+			set_variable(option_table[at].variable, arguments.given[at]);
+	if (!options_read_environment(options, &error) || !options_settle(options, &error))
+		refuse("%s", error.text);
+	if (options->kernel_dir && options->mode != MODE_RECORD)
+		check_kernel_dir(options->kernel_dir);
+	return arguments;
+}
+
 /* Variables that were set already reach the program as they are. */
 static void pass_options(const struct options *options, const struct arguments *arguments)
 {
@@ -53,7 +84,6 @@ static void pass_options(const struct options *options, const struct arguments *
 	for (size_t at = 0; option_table[at].name; at++) {
 		if (!arguments->given[at])
 			continue;
-		set_variable(option_table[at].variable, arguments->given[at]);
 		if (option_table[at].device_work && options->mode == MODE_RECORD)
 			log_message("--%s has no effect in record, which adds no device work",
 				    option_table[at].name);
@@ -64,7 +94,6 @@ static void pass_options(const struct options *options, const struct arguments *
 	/* The program may change its folder before it first calls the runtime. */
 	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
 		set_variable("NPUINJECT_KERNEL_DIR", path);
-	set_variable(option_mode.variable, run_mode_names[options->mode]);
 	set_variable(VARIABLE_SUPERVISED, "1");
 	unsetenv("NPUINJECT_RUNS");
 	unsetenv("NPUINJECT_OVERWRITE");
@@ -118,6 +147,44 @@ static const char *why_no_answer(const struct profile *profile)
 	return NULL;
 }
 
+/* The options that were given to choose launches, as in "--kernel 'a*' --skip 2"; or NULL. */
+static const char *spell_selection(struct obstack *pool, const struct options *options)
+{
+	const char *words;
+
+	if (options->kernel)
+		obstack_printf(pool, " --kernel '%s'", options->kernel);
+	if (options->exclude)
+		obstack_printf(pool, " --exclude '%s'", options->exclude);
+	if (options->range)
+		obstack_printf(pool, " --range '%s'", options->range);
+	if (options->skip)
+		obstack_printf(pool, " --skip %" PRIu64, options->skip);
+	if (options->count != UINT64_MAX)
+		obstack_printf(pool, " --count %" PRIu64, options->count);
+	words = pool_finish_text(pool);
+	return *words ? words + 1 : NULL;
+}
+
+static bool launched_a_match(const struct profile *profile, const char *glob)
+{
+	foreach(kernel, &profile->kernels.list)
+		if ((*kernel)->symbol && pattern_matches(glob, (*kernel)->symbol))
+			return true;
+	return false;
+}
+
+/* A mistyped one would leave nothing out, and nothing else would show it. */
+static void warn_of_idle_excludes(struct profile *profile, const char *globs)
+{
+	char *rest = pool_text(&profile->run.pool, globs);
+
+	for (const char *glob; (glob = strsep(&rest, ","));)
+		if (*glob && !launched_a_match(profile, glob))
+			run_warn(&profile->run,
+				 "--exclude '%s' matched no kernel that was launched.", glob);
+}
+
 /* A word that a shell would read back as this path. */
 static char *shell_word(struct obstack *pool, const char *path)
 {
@@ -143,7 +210,10 @@ static int summarize(const struct claim *claim, const struct options *options)
 		profile_release(&profile);
 		return STATUS_BAD_INPUT;
 	}
+	if (options->mode != MODE_RECORD && profile.launches)
+		warn_of_idle_excludes(&profile, options->exclude);
 	summary_make(&summary, &profile);
+	summary.selection = spell_selection(&summary.pool, options);
 	summary_rank(&summary, SUMMARY_ROWS);
 	fputc('\n', stderr);
 	report_write_text(&summary, stderr);
@@ -171,18 +241,12 @@ static int run(const struct command *command, int argc, char **argv)
 	struct options options = OPTIONS_DEFAULT;
 	struct supervisor supervisor;
 	struct arguments arguments;
-	struct option_error error;
 	struct claim claim;
 	int status, verdict;
 	bool spawned;
 
 	setvbuf(stderr, NULL, _IOLBF, 0);
-	set_variable(option_mode.variable, command->name);
-	if (!options_read_environment(&options, &error))
-		refuse("%s", error.text);
-	arguments = parse_arguments(command, argc, argv, &options);
-	if (!options_settle(&options, &error))
-		refuse("%s", error.text);
+	arguments = read_options(command, argc, argv, &options);
 	pass_options(&options, &arguments);
 	if (options.sim)
 		use_simulator(options.sim);

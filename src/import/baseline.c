@@ -241,7 +241,11 @@ static size_t read_times(struct object kernel, struct timing *timing)
 
 	if (!median && !steady && isnan(times.median))
 		return 0;
-	if (!condition_is(intake->profile->conditions.mode, "bench"))
+	/* Otherwise the total is an estimate, and not the samples' sum. */
+	if (!condition_is(intake->profile->conditions.mode, "bench") &&
+	    !(count_at(kernel, "samples") + count_at(kernel, "failed") <
+		      count_at(kernel, "launches") &&
+	      !isnan(times.total)))
 		times.total = number_at(kernel, "total_us");
 	stored = timing_store(timing, &times);
 	do {

@@ -134,11 +134,12 @@ void grouper_add(struct grouper *grouper, const struct trace_event *event,
 	group->longest_us = MAX_OF(group->longest_us, host_us);
 	if (event->type == TRACE_MEMORY_CALL && !event->result)
 		group->bytes += event->memory_call->bytes;
-	if (!grouper->benched) {
-		group->timed |= sample->outcome == OUTCOME_MEASURED;
-		group->samples += sample->outcome == OUTCOME_MEASURED;
+	if (!grouper->benched && sample->outcome == OUTCOME_MEASURED) {
+		group->timed = true;
+		group->samples++;
 		group->device_us += sample->device_us;
-	} else if (kernel && !event->result && group != &nowhere) {
+	} else if (!grouper->host_only && kernel && !event->result && group != &nowhere &&
+		   !outcome_is_deferred(sample->outcome)) {
 		add_to_portion(grouper, group, kernel, event->launch);
 	}
 }
@@ -160,6 +161,7 @@ void grouper_begin_file(struct grouper *grouper, const struct process *process,
 	grouper->process = process;
 	grouper->reader = reader;
 	grouper->benched = condition_is(trace_fact(reader, TRACE_FACT_MODE), "bench");
+	grouper->host_only = condition_is(trace_fact(reader, TRACE_FACT_MODE), "record");
 }
 
 void grouper_close(struct grouper *grouper)

@@ -18,6 +18,7 @@ struct grouper {
 	struct trace_reader *reader;
 	struct map groups_by_id;
 	bool benched;
+	bool host_only;
 };
 
 void grouper_open(struct grouper *grouper, struct profile *profile);

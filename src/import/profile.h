@@ -51,7 +51,7 @@ struct group {
 	double device_us;
 };
 
-/* In `bench` a launch has no time of its own, so a group counts its launches of each row. */
+/* A group's launches of one row that ran without a time of their own, as all do in `bench`. */
 struct portion {
 	const struct group *group;
 	const struct kernel *kernel;

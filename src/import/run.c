@@ -288,6 +288,7 @@ void process_close(struct run *run, struct process *process, struct trace_reader
 				   "_exit or exec");
 	if (reader->file.damage) {
 		process->complete = false;
+		run->damaged_files++;
 		run_warn(run,
 			 "Process %" PRIu32 " is incomplete: %s is damaged at byte %" PRIu64
 			 " (%s). What could be read is shown.",

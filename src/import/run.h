@@ -22,6 +22,7 @@ struct run {
 	VECTOR(const char *) warnings;
 	VECTOR(const char *) other_files; /* that it was read from */
 	size_t unread_files;
+	size_t damaged_files; /* read only in part */
 	bool said_incomplete; /* by the report that it was read from */
 	const char *refusal;  /* why run_open() failed */
 };

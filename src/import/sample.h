@@ -20,6 +20,13 @@ extern const char *const stop_meanings[STOP_KINDS];
 extern const char *const outcome_keys[OUTCOME_KINDS];
 extern const char *const outcome_meanings[OUTCOME_KINDS];
 
+/* The launch only made or edited a task of a graph, which runs later, or never. */
+static inline bool outcome_is_deferred(unsigned outcome)
+{
+	return outcome == OUTCOME_CAPTURE || outcome == OUTCOME_TASK_UPDATE ||
+	       outcome == OUTCOME_MODEL_STREAM;
+}
+
 /* All but the outcome is zero unless it was measured. */
 struct sample {
 	unsigned outcome;

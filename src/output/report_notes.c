@@ -53,6 +53,7 @@ void report_write_heading(const struct summary *summary, const struct page *page
 	size_t processes = profile->run.processes.count;
 	bool simulated = condition_is(conditions->simulated, "1");
 	const char *no_soc = simulated ? "chip" : "an unknown chip";
+	char runs[2 * sizeof(struct phrase)] = "";
 
 	if (!processes && profile->stored_runs)
 		say(page, "%s on %s%s: %s in %s", conditions->mode ?: "A run",
@@ -60,16 +61,21 @@ void report_write_heading(const struct summary *summary, const struct page *page
 		    LAUNCHES(profile->launches), COUNTED(profile->stored_runs, "run", "runs"));
 	if (!processes)
 		return;
-	say(page, "npuinject %s on %s%s: %s among %s, in %s", conditions->mode ?: "ran",
+	if (summary->runs > 1)
+		snprintf(runs, sizeof(runs), ", summed over %s",
+			 COUNTED(summary->runs, "run", "runs"));
+	say(page, "npuinject %s on %s%s: %s among %s, in %s%s", conditions->mode ?: "ran",
 	    simulated ? "a simulated " : "", conditions->soc ?: no_soc, LAUNCHES(profile->launches),
-	    COUNTED(profile->calls, "call", "calls"), COUNTED(processes, "process", "processes"));
+	    COUNTED(profile->calls, "call", "calls"), COUNTED(processes, "process", "processes"),
+	    runs);
 	if (simulated && profile->counts.outcomes[OUTCOME_MEASURED])
 		say(page, "Device times are the simulator's, and do not predict a real chip's.");
 }
 
 static void explain_no_launch(const struct profile *profile, const struct page *page)
 {
-	if (profile->lost_launches || profile->run.unread_files || profile->stored_runs) {
+	if (profile->lost_launches || profile->run.unread_files || profile->run.damaged_files ||
+	    profile->stored_runs) {
 		say(page, "No kernel launch could be read.");
 	} else if (profile->run.processes.count) {
 		say(page, "No kernel launch was recorded, though the runtime was called. The "
@@ -164,6 +170,21 @@ static void explain_samples(const struct summary *summary, const struct page *pa
 		    SAMPLES(counts->unheld));
 }
 
+static void explain_totals(const struct summary *summary, const struct page *page)
+{
+	if (!(summary->device_us > 0))
+		return;
+	if (condition_is(summary->profile->conditions.mode, "bench"))
+		say(page, "Total: the median, for each of the program's launches.");
+	else if (summary->estimated_launches)
+		say(page, "Total: an estimate, with the row's median for %s without a sample.",
+		    LAUNCHES(summary->estimated_launches));
+	if (summary->missing_rows)
+		say(page, "Share: leaves out %s with no sample (%s).",
+		    COUNTED(summary->missing_rows, "row", "rows"),
+		    LAUNCHES(summary->missing_launches));
+}
+
 static void explain_bench(const struct summary *summary, const struct page *page)
 {
 	uint64_t stops[STOP_KINDS] = { 0 }, partly_saved = 0;
@@ -179,8 +200,6 @@ static void explain_bench(const struct summary *summary, const struct page *page
 				partly_saved += halves[half]->bench.snapshot == SNAPSHOT_ARGUMENTS;
 			}
 		}
-	if (summary->device_us > 0)
-		say(page, "Total: the median, for each of the program's launches.");
 	for (size_t stop = 0; stop < STOP_KINDS; stop++)
 		if (stops[stop])
 			say(page, "Stopped: %s (%s): %s.", COUNTED(stops[stop], "row", "rows"),
@@ -192,13 +211,18 @@ static void explain_bench(const struct summary *summary, const struct page *page
 		    COUNTED(partly_saved, "row", "rows"));
 }
 
-static void explain_skips(const struct sample_counts *counts, const struct page *page)
+static void explain_skips(const struct summary *summary, const struct page *page)
 {
-	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++)
-		if (outcome != OUTCOME_MEASURED && outcome != OUTCOME_REPLAYED &&
-		    outcome != OUTCOME_ALREADY_BENCHED && counts->outcomes[outcome])
-			say(page, "Not timed: %s (%s): %s.", LAUNCHES(counts->outcomes[outcome]),
-			    outcome_keys[outcome], outcome_meanings[outcome]);
+	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++) {
+		uint64_t count = summary->profile->counts.outcomes[outcome];
+		bool by_options = outcome == OUTCOME_NOT_SELECTED && summary->selection;
+
+		if (count && outcome != OUTCOME_MEASURED && outcome != OUTCOME_REPLAYED &&
+		    outcome != OUTCOME_ALREADY_BENCHED)
+			say(page, "Not timed: %s (%s): %s%s.", LAUNCHES(count),
+			    outcome_keys[outcome], by_options ? "left out by " : "",
+			    by_options ? summary->selection : outcome_meanings[outcome]);
+	}
 }
 
 static void write_warnings(const struct profile *profile, const struct page *page)
@@ -227,8 +251,9 @@ void report_write_notes(const struct summary *summary, const struct page *page)
 	else if (profile->launches && condition_is(profile->conditions.mode, "record"))
 		say(page, "These are the host's times in the calls. For the device's, use "
 			  "`npuinject time`.");
+	explain_totals(summary, page);
 	if (condition_is(profile->conditions.mode, "bench"))
 		explain_bench(summary, page);
-	explain_skips(&profile->counts, page);
+	explain_skips(summary, page);
 	write_warnings(profile, page);
 }

@@ -39,6 +39,24 @@ test_bad_usage() {
 	NPUINJECT_COUNT=many refused 2 "'many' for NPUINJECT_COUNT" time touch ran
 }
 
+test_a_bad_kernel_dir_is_refused_before_the_program_starts() {
+	touch file
+	refused 2 'gone for --kernel-dir: No such file' time --kernel-dir gone touch ran
+	NPUINJECT_KERNEL_DIR=./file refused 2 'file for --kernel-dir: .*not a folder' bench touch ran
+}
+
+test_a_flag_wins_over_a_bad_variable() {
+	NPUINJECT_CACHE=foo NPUINJECT_RUNS=0 npuinject time --sim --cache keep --runs 1 -o run "${app[@]}" 1
+	expect_run run '.cache == "keep" and .samples == 2'
+}
+
+test_the_summary_names_the_selection() {
+	expect_status 3 npuinject time --sim -k 'a*' -k b --range step "${app[@]}" 2
+	expect_match err "3 launches .*: left out by --kernel 'a\*,b' --range 'step'\.\$"
+	expect_status 3 npuinject time --sim --exclude 'typo,*_empty' "${app[@]}" 2
+	expect_equal "$(grep 'matched no' err)" "--exclude 'typo' matched no kernel that was launched."
+}
+
 test_help_lists_every_option() {
 	local command flag
 	for command in bench report export; do
@@ -52,6 +70,7 @@ test_help_lists_every_option() {
 
 test_options_reach_the_program_as_variables() {
 	skip_when_emulated "the program is the host's"
+	mkdir own
 	NPUINJECT_CACHE=keep NPUINJECT_SKIP=2 NPUINJECT_KERNEL=old NPUINJECT_RUNS=2 NPUINJECT_MODE=x \
 		expect_status 3 npuinject time --cache clear -k 'a*' -kb --sim=ascend310p3 --overwrite \
 		--kernel-dir own -orun env
@@ -146,7 +165,8 @@ test_status_3_follows_the_samples() {
 }
 
 test_runs() {
-	npuinject time --sim --runs 3 -o run "${app[@]}" 1
+	expect_status 0 npuinject time --sim --runs 3 -o run "${app[@]}" 1
+	expect_match err ': 6 launches .*, summed over 3 runs$'
 	expect_run run '[.processes[].repetition] == [0, 1, 2] and
 		[.kernels[] | .launches, (.run_medians_us | length)] == [6, 3]'
 	expect_status 5 npuinject record --runs 3 sh -c 'echo; exit $((NPUINJECT_REPETITION * 5))'

@@ -25,14 +25,46 @@ test_statistics_over_processes_and_repetitions() {
 		[.processes[].launches] == [2, 6, 1] and [.kernels[].name] == ["add", "other"]'
 	expect_report '.kernels[0] | [.launches, .samples, .unheld_samples, .case, .shapes] ==
 		[8, 4, 1, null, null] and .skipped == {capture: 3, other: 1} and
-		[.min_us, .median_us, .p95_us, .total_us, .run_medians_us] == [10, 25, 38.5, 100, [20, 40]]'
+		[.min_us, .median_us, .p95_us, .total_us, .run_medians_us] == [10, 25, 38.5, 125, [20, 40]]'
 	expect_report '.kernels[1] | .samples == 0 and .median_us == null and .total_us == null'
 	expect_export 'map(select(.injected) | .role) == ["floor", "floor", "clear", "floor"] and
 		(map(select(.skipped == "capture" and .device_us == null)) | length) == 3'
 	text
-	expect_match text '^add +8 +8 +4 +25.00 us +10.00 us +38.50 us +100.0 us +100.0%$'
+	expect_match text '^add +8 +8 +4 +25.00 us +10.00 us +38.50 us +125.0 us +100.0%$'
 	expect_match text '^Not timed: 3 launches \(capture\): a graph capture was open'
 	expect_match text '^Unheld: 1 sample '
+}
+
+test_totals_count_launches_that_have_no_sample() {
+	local by
+	trace <<-EOF
+		fact mode time
+		case one
+		push early
+		launch many ns=10000 times=2
+		launch many ns=40000
+		launch few ns=100000
+		pop
+		push late
+		launch many outcome=3 times=84
+		launch many outcome=4 times=5
+		launch never outcome=2 times=7
+		pop
+	EOF
+	expect_report '[.kernels[] | [.name, .total_us, .mean_us]] ==
+		[["few", 100, 100], ["many", 900, 20], ["never", null, null]]'
+	expect_report '[.ranges[].total_us] == [160, 840]' --by range
+	for by in op case stream api; do
+		expect_report "[.${by}s[].total_us] | add == 1000" --by $by
+	done
+	npuinject report run.json --format json >again.json
+	expect_json again.json '[.kernels[] | [.total_us, .mean_us]] == [[100, 100], [900, 20], [null, null]]'
+	text --top 1
+	expect_match text '^many .* 900.0 us +90.0%$'
+	expect_match text '^Total: an estimate, .* 84 launches without'
+	expect_match text '^Share: leaves out 1 row with no sample \(7 launches\)'
+	text -k few
+	expect_no_match text '^(Total|Share):'
 }
 
 test_every_format_says_simulated() {
@@ -267,4 +299,25 @@ test_sites_have_names_and_lines() {
 	cp "$BUILD/tests/traces/write_trace" program
 	expect_report '(.warnings[0] | test("program has been rebuilt")) and
 		all(.sites[]; .line == null and (.site | test("^program[+]0x")))' --by site
+}
+
+test_the_format_follows_the_extension() {
+	local pair
+	trace <<<'launch k ns=1000'
+	for pair in json:json CSV:csv md:markdown xml:junit txt:text; do
+		npuinject report run -o "saved.${pair%:*}"
+		text --format "${pair#*:}"
+		cmp text "saved.${pair%:*}"
+	done
+	npuinject report run --format text -o saved.json
+	cmp text saved.json
+}
+
+test_a_cut_trace_is_not_blamed_on_the_program() {
+	trace <<<'launch k times=1000'
+	truncate -s 4100 run/*.trace
+	text
+	expect_match text 'No kernel launch could be read'
+	expect_match text 'is damaged'
+	expect_no_match text 'stopped early'
 }

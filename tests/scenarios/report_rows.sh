@@ -98,13 +98,13 @@ test_a_row_is_per_case() {
 	expect_report '[.kernels[] | [.name, .case, .shapes, .launches]] == [["k", null, "4", 2],
 		["k", "test_a", "4", 6], ["k", "test_b", "4", 12], ["other", "test_a", "4", 2]]'
 	expect_report '[.cases[] | [.case, .launches, .total_us, .chosen]] ==
-		[["test_a", 8, 10, []], ["test_b", 12, 8, []], [null, 2, 2, []]]' --by case
+		[["test_a", 8, 10, []], ["test_b", 12, 24, []], [null, 2, 2, []]]' --by case
 	expect_export '[.[] | select(.type == "launch").case][:4] == [null, "test_b", "test_b", "test_a"]'
 	text --format junit
 	expect_equal "$(grep -o '<testcase .*' text)" \
 		'<testcase classname="npuinject.case" name="(no case)" time="0.000002000">
 <testcase classname="npuinject.case" name="test_a" time="0.000010000">
-<testcase classname="npuinject.case" name="test_b" time="0.000008000">'
+<testcase classname="npuinject.case" name="test_b" time="0.000024000">'
 }
 
 test_the_candidate_launched_last_is_chosen() {
