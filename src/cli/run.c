@@ -166,23 +166,31 @@ static const char *spell_selection(struct obstack *pool, const struct options *o
 	return *words ? words + 1 : NULL;
 }
 
-static bool launched_a_match(const struct profile *profile, const char *glob)
+/* A name that is given whole may have commas, and is then no list of globs. */
+static bool launched_a_match(const struct profile *profile, const char *glob, const char *whole)
 {
-	foreach(kernel, &profile->kernels.list)
-		if ((*kernel)->symbol && pattern_matches(glob, (*kernel)->symbol))
+	foreach(kernel, &profile->kernels.list) {
+		const char *symbol = (*kernel)->symbol;
+
+		if (symbol && (pattern_matches(glob, symbol) || !strcmp(whole, symbol)))
 			return true;
+	}
 	return false;
 }
 
 /* A mistyped one would leave nothing out, and nothing else would show it. */
 static void warn_of_idle_excludes(struct profile *profile, const char *globs)
 {
-	char *rest = pool_text(&profile->run.pool, globs);
+	for (const char *start = globs, *end; start && *start; start = end + (*end == ',')) {
+		const char *glob;
 
-	for (const char *glob; (glob = strsep(&rest, ","));)
-		if (*glob && !launched_a_match(profile, glob))
+		for (end = start; *end && *end != ',';)
+			end += 1 + (*end == '\\' && end[1]);
+		glob = pool_format(&profile->run.pool, "%.*s", (int)(end - start), start);
+		if (*glob && !launched_a_match(profile, glob, globs))
 			run_warn(&profile->run,
 				 "--exclude '%s' matched no kernel that was launched.", glob);
+	}
 }
 
 /* A word that a shell would read back as this path. */

@@ -55,6 +55,11 @@ test_the_summary_names_the_selection() {
 	expect_match err "3 launches .*: left out by --kernel 'a\*,b' --range 'step'\.\$"
 	expect_status 3 npuinject time --sim --exclude 'typo,*_empty' "${app[@]}" 2
 	expect_equal "$(grep 'matched no' err)" "--exclude 'typo' matched no kernel that was launched."
+	for name in 'f<1,2>' 'f<1\,*'; do
+		expect_status 3 npuinject time --exclude "$name" \
+			sh -c 'echo "launch f<1,2> outcome=2" | "$BUILD/tests/traces/write_trace" "$NPUINJECT_OUTPUT"'
+		expect_no_match err 'matched no'
+	done
 }
 
 test_help_lists_every_option() {

@@ -181,7 +181,7 @@ test_ranges_by_path() {
 		EOF
 	done
 	expect_report '[.ranges[] | [.range, .domain, .depth, .launches, .total_us, .self_us]] == [
-		["layer", null, 1, 2, null, null], ["step", null, 1, 6, 24, 16],
+		["layer", null, 1, 2, 4, 4], ["step", null, 1, 6, 24, 16],
 		["step/nn:forward", "nn", 2, 4, 8, 0], ["step/nn:forward/layer", null, 3, 4, 8, 8],
 		[null, null, 0, 2, 2, 2]]' --by range
 	expect_export 'map(select(.type == "launch"))[1].range == "step/nn:forward/layer" and
