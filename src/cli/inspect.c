@@ -179,15 +179,16 @@ static void write_json(const struct inspection *inspection, const struct table *
 static void write_text(const struct inspection *inspection, const struct table *kernels)
 {
 	const struct object *object = &inspection->object;
+	const struct page page = { stdout, write_folded_line };
 	const char *name = architecture(object);
 
 	if (!name)
 		name = pool_format(inspection->pool, "ELF machine %#x with flags %#x",
 				   object->machine, object->machine_flags);
-	write_sentence(stdout, "%s: %zu kernel%s for %s%s, %zu bytes, hash %016" PRIx64,
-		       inspection->path, kernels->count, kernels->count == 1 ? "" : "s", name,
-		       object->host_code ? " (host code)" : "", inspection->size,
-		       hash_bytes(inspection->bytes, inspection->size));
+	page_say(&page, "%s: %zu kernel%s for %s%s, %zu bytes, hash %016" PRIx64, inspection->path,
+		 kernels->count, kernels->count == 1 ? "" : "s", name,
+		 object->host_code ? " (host code)" : "", inspection->size,
+		 hash_bytes(inspection->bytes, inspection->size));
 	for (size_t i = 0; i < inspection->need_count; i++)
 		printf("%s%s%s", i ? ", " : "Needs from the runtime: ", inspection->needs[i],
 		       i + 1 == inspection->need_count ? "\n" : "");
@@ -199,7 +200,7 @@ static void write_text(const struct inspection *inspection, const struct table *
 		printf("\nNot all of it could be read%s:\n",
 		       object->loadable ? "" : ", and it is not fit to load");
 	for (size_t i = 0; i < inspection->problem_count; i++)
-		write_sentence(stdout, "- %s", inspection->problems[i]);
+		page_say(&page, "- %s", inspection->problems[i]);
 }
 
 static int inspect(const struct command *command, int argc, char **argv)

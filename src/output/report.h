@@ -4,6 +4,7 @@
 
 #include "analysis/summary.h"
 #include "output/table.h"
+#include "output/text.h"
 
 #define NO_CASE "(no case)"
 
@@ -15,14 +16,8 @@ void report_write_json(const struct summary *summary, FILE *out);
 /* The format has no room for warnings, so they go to standard error. */
 void report_write_csv(const struct summary *summary, FILE *out);
 
-/* Where sentences go. `write_line` makes one fit for its format. */
-struct page {
-	FILE *out;
-	void (*write_line)(FILE *out, const char *text);
-};
-
-void write_folded_line(FILE *out, const char *text); /* for a terminal */
-void write_list_item(FILE *out, const char *text);   /* in Markdown */
+/* A page's `write_line` for Markdown. */
+void write_list_item(FILE *out, const char *text);
 
 /* How the run was made; and all that qualifies its table. */
 void report_write_heading(const struct summary *summary, const struct page *page);

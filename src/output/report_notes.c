@@ -1,5 +1,4 @@
 /* The sentences around a report's table. */
-#include <stdarg.h>
 #include <stdlib.h>
 
 #include "output/report.h"
@@ -33,19 +32,6 @@ static struct phrase counted(uint64_t count, const char *one, const char *many)
 #define SAMPLES(count) COUNTED(count, "sample", "samples")
 #define LAUNCHES(count) COUNTED(count, "launch", "launches")
 
-PRINTF_LIKE(2, 3) static void say(const struct page *page, const char *format, ...)
-{
-	struct obstack pool;
-	va_list values;
-
-	pool_open(&pool);
-	va_start(values, format);
-	obstack_vprintf(&pool, format, values);
-	va_end(values);
-	page->write_line(page->out, pool_finish_text(&pool));
-	pool_close(&pool);
-}
-
 void report_write_heading(const struct summary *summary, const struct page *page)
 {
 	const struct profile *profile = summary->profile;
@@ -56,37 +42,41 @@ void report_write_heading(const struct summary *summary, const struct page *page
 	char runs[2 * sizeof(struct phrase)] = "";
 
 	if (!processes && profile->stored_runs)
-		say(page, "%s on %s%s: %s in %s", conditions->mode ?: "A run",
-		    simulated ? "a simulated " : "", conditions->soc ?: no_soc,
-		    LAUNCHES(profile->launches), COUNTED(profile->stored_runs, "run", "runs"));
+		page_say(page, "%s on %s%s: %s in %s", conditions->mode ?: "A run",
+			 simulated ? "a simulated " : "", conditions->soc ?: no_soc,
+			 LAUNCHES(profile->launches), COUNTED(profile->stored_runs, "run", "runs"));
 	if (!processes)
 		return;
 	if (summary->runs > 1)
 		snprintf(runs, sizeof(runs), ", summed over %s",
 			 COUNTED(summary->runs, "run", "runs"));
-	say(page, "npuinject %s on %s%s: %s among %s, in %s%s", conditions->mode ?: "ran",
-	    simulated ? "a simulated " : "", conditions->soc ?: no_soc, LAUNCHES(profile->launches),
-	    COUNTED(profile->calls, "call", "calls"), COUNTED(processes, "process", "processes"),
-	    runs);
+	page_say(page, "npuinject %s on %s%s: %s among %s, in %s%s", conditions->mode ?: "ran",
+		 simulated ? "a simulated " : "", conditions->soc ?: no_soc,
+		 LAUNCHES(profile->launches), COUNTED(profile->calls, "call", "calls"),
+		 COUNTED(processes, "process", "processes"), runs);
 	if (simulated && profile->counts.outcomes[OUTCOME_MEASURED])
-		say(page, "Device times are the simulator's, and do not predict a real chip's.");
+		page_say(page,
+			 "Device times are the simulator's, and do not predict a real chip's.");
 }
 
 static void explain_no_launch(const struct profile *profile, const struct page *page)
 {
 	if (profile->lost_launches || profile->run.unread_files || profile->run.damaged_files ||
 	    profile->stored_runs) {
-		say(page, "No kernel launch could be read.");
+		page_say(page, "No kernel launch could be read.");
 	} else if (profile->run.processes.count) {
-		say(page, "No kernel launch was recorded, though the runtime was called. The "
-			  "program may have stopped early, or have run its kernels in a graph "
-			  "or an offline model. `npuinject report --by api` shows its calls.");
+		page_say(page, "No kernel launch was recorded, though the runtime was called. The "
+			       "program may have stopped early, or have run its kernels in a graph "
+			       "or an offline model. `npuinject report --by api` shows its calls.");
 	} else {
-		say(page, "No kernel launch was recorded: no process called the Ascend runtime. "
-			  "Likely causes:");
-		say(page, "  the program did not use the NPU, or stopped before it did;");
-		say(page, "  a launcher such as sudo, docker, ssh or env -i dropped LD_PRELOAD;");
-		say(page, "  it is setuid or static, or opens the runtime with RTLD_DEEPBIND.");
+		page_say(page,
+			 "No kernel launch was recorded: no process called the Ascend runtime. "
+			 "Likely causes:");
+		page_say(page, "  the program did not use the NPU, or stopped before it did;");
+		page_say(page,
+			 "  a launcher such as sudo, docker, ssh or env -i dropped LD_PRELOAD;");
+		page_say(page,
+			 "  it is setuid or static, or opens the runtime with RTLD_DEEPBIND.");
 	}
 }
 
@@ -99,19 +89,20 @@ static void explain_rows(const struct summary *summary, const struct page *page)
 	if (!profile->launches)
 		explain_no_launch(profile, page);
 	else if (profile->globs && !summary->rows.count && !summary->groups.count)
-		say(page, "Nothing matches '%s'.", profile->globs);
+		page_say(page, "Nothing matches '%s'.", profile->globs);
 	if (left_out)
-		say(page, "%s not shown.", COUNTED(left_out, "more row is", "more rows are"));
+		page_say(page, "%s not shown.", COUNTED(left_out, "more row is", "more rows are"));
 	foreach(row, &summary->rows) {
 		varied |= by_kernel && row->kernel->varied;
 		chosen |= row->row->choice == CHOICE_CHOSEN;
 	}
 	if (chosen && (by_kernel || profile->grouping == BY_CASE))
-		say(page, "Chosen: of candidates that differ by binary, the one launched last.");
+		page_say(page,
+			 "Chosen: of candidates that differ by binary, the one launched last.");
 	if (profile->grouping == BY_RANGE && summary->groups.count)
-		say(page, "A range's totals include those of the ranges within it.");
+		page_say(page, "A range's totals include those of the ranges within it.");
 	if (varied)
-		say(page, "varied: the arguments take too many values to have a row each.");
+		page_say(page, "varied: the arguments take too many values to have a row each.");
 }
 
 static const char *served_by(const char *method)
@@ -131,21 +122,22 @@ static void explain_cache(const struct profile *profile, const struct page *page
 	uint64_t bytes = conditions->clear_bytes ? strtoull(conditions->clear_bytes, NULL, 10) : 0;
 
 	if (condition_is(conditions->cache, "keep"))
-		say(page, "Cache: L2 was kept as the %s left it.",
-		    condition_is(conditions->mode, "bench") ? "replay and the restore before"
-							    : "program");
+		page_say(page, "Cache: L2 was kept as the %s left it.",
+			 condition_is(conditions->mode, "bench") ? "replay and the restore before"
+								 : "program");
 	if (condition_is(conditions->cache, "both"))
-		say(page,
-		    "Cache: a kernel has a row with L2 kept, and one with it cleared. Shares and "
-		    "sums count only the second.");
+		page_say(page, "Cache: a kernel has a row with L2 kept, and one with it cleared. "
+			       "Shares and "
+			       "sums count only the second.");
 	if (counts->cleared)
-		say(page, "Cache: L2 was cleared by %s, over %s. Cold: %s of %s.",
-		    served_by(conditions->clear_method),
-		    spelled(VALUE_IF(bytes, BYTES_VALUE(bytes))).text,
-		    spelled(COUNT_VALUE(counts->cold)).text, SAMPLES(samples));
+		page_say(page, "Cache: L2 was cleared by %s, over %s. Cold: %s of %s.",
+			 served_by(conditions->clear_method),
+			 spelled(VALUE_IF(bytes, BYTES_VALUE(bytes))).text,
+			 spelled(COUNT_VALUE(counts->cold)).text, SAMPLES(samples));
 	if (counts->cleared < samples)
-		say(page, "Cache: L2 could not be cleared for %s not cold.",
-		    COUNTED(samples - counts->cleared, "sample, which is", "samples, which are"));
+		page_say(page, "Cache: L2 could not be cleared for %s not cold.",
+			 COUNTED(samples - counts->cleared, "sample, which is",
+				 "samples, which are"));
 }
 
 static void explain_samples(const struct summary *summary, const struct page *page)
@@ -154,20 +146,20 @@ static void explain_samples(const struct summary *summary, const struct page *pa
 	const struct sample_counts *counts = &profile->counts;
 
 	if (summary->floor.count)
-		say(page, "Floor: %s for %s empty kernel. Each time includes it.",
-		    spelled(TIME_VALUE(summary->floor.median)).text,
-		    condition_is(profile->conditions.floor_method, "vendor") ? "the vendor's"
-									     : "our");
+		page_say(page, "Floor: %s for %s empty kernel. Each time includes it.",
+			 spelled(TIME_VALUE(summary->floor.median)).text,
+			 condition_is(profile->conditions.floor_method, "vendor") ? "the vendor's"
+										  : "our");
 	else if (profile->run.processes.count)
-		say(page, "Floor: not measured, since no empty kernel could be timed.");
+		page_say(page, "Floor: not measured, since no empty kernel could be timed.");
 	explain_cache(profile, page);
 	if (counts->overlapped)
-		say(page, "Overlapped: %s may have run beside another stream's work%s.",
-		    SAMPLES(counts->overlapped),
-		    counts->cleared ? ", and so cannot count as cold" : "");
+		page_say(page, "Overlapped: %s may have run beside another stream's work%s.",
+			 SAMPLES(counts->overlapped),
+			 counts->cleared ? ", and so cannot count as cold" : "");
 	if (counts->unheld)
-		say(page, "Unheld: %s may include the host's launch cost.",
-		    SAMPLES(counts->unheld));
+		page_say(page, "Unheld: %s may include the host's launch cost.",
+			 SAMPLES(counts->unheld));
 }
 
 static void explain_totals(const struct summary *summary, const struct page *page)
@@ -175,14 +167,14 @@ static void explain_totals(const struct summary *summary, const struct page *pag
 	if (!(summary->device_us > 0))
 		return;
 	if (condition_is(summary->profile->conditions.mode, "bench"))
-		say(page, "Total: the median, for each of the program's launches.");
+		page_say(page, "Total: the median, for each of the program's launches.");
 	else if (summary->estimated_launches)
-		say(page, "Total: an estimate, with the row's median for %s without a sample.",
-		    LAUNCHES(summary->estimated_launches));
+		page_say(page, "Total: an estimate, with the row's median for %s without a sample.",
+			 LAUNCHES(summary->estimated_launches));
 	if (summary->missing_rows)
-		say(page, "Share: leaves out %s with no sample (%s).",
-		    COUNTED(summary->missing_rows, "row", "rows"),
-		    LAUNCHES(summary->missing_launches));
+		page_say(page, "Share: leaves out %s with no sample (%s).",
+			 COUNTED(summary->missing_rows, "row", "rows"),
+			 LAUNCHES(summary->missing_launches));
 }
 
 static void explain_bench(const struct summary *summary, const struct page *page)
@@ -202,13 +194,13 @@ static void explain_bench(const struct summary *summary, const struct page *page
 		}
 	for (size_t stop = 0; stop < STOP_KINDS; stop++)
 		if (stops[stop])
-			say(page, "Stopped: %s (%s): %s.", COUNTED(stops[stop], "row", "rows"),
-			    stop_keys[stop], stop_meanings[stop]);
+			page_say(page, "Stopped: %s (%s): %s.", COUNTED(stops[stop], "row", "rows"),
+				 stop_keys[stop], stop_meanings[stop]);
 	if (partly_saved)
-		say(page,
-		    "Snapshot: for %s, only the memory that the arguments reach was saved and "
-		    "restored. See --snapshot-limit.",
-		    COUNTED(partly_saved, "row", "rows"));
+		page_say(page,
+			 "Snapshot: for %s, only the memory that the arguments reach was saved and "
+			 "restored. See --snapshot-limit.",
+			 COUNTED(partly_saved, "row", "rows"));
 }
 
 static void explain_skips(const struct summary *summary, const struct page *page)
@@ -219,9 +211,9 @@ static void explain_skips(const struct summary *summary, const struct page *page
 
 		if (count && outcome != OUTCOME_MEASURED && outcome != OUTCOME_REPLAYED &&
 		    outcome != OUTCOME_ALREADY_BENCHED)
-			say(page, "Not timed: %s (%s): %s%s.", LAUNCHES(count),
-			    outcome_keys[outcome], by_options ? "left out by " : "",
-			    by_options ? summary->selection : outcome_meanings[outcome]);
+			page_say(page, "Not timed: %s (%s): %s%s.", LAUNCHES(count),
+				 outcome_keys[outcome], by_options ? "left out by " : "",
+				 by_options ? summary->selection : outcome_meanings[outcome]);
 	}
 }
 
@@ -230,15 +222,15 @@ static void write_warnings(const struct profile *profile, const struct page *pag
 	size_t count = profile->run.warnings.count, incomplete = 0;
 
 	for (size_t at = 0; at < MIN_OF(count, (size_t)MOST_WARNINGS); at++)
-		say(page, "%s", profile->run.warnings.items[at]);
+		page_say(page, "%s", profile->run.warnings.items[at]);
 	if (count <= MOST_WARNINGS)
 		return;
 	foreach(process, &profile->run.processes)
 		incomplete += !process->complete;
-	say(page, "--format json has %s. In all, %s incomplete and %s lost.",
-	    COUNTED(count - MOST_WARNINGS, "more warning", "more warnings"),
-	    COUNTED(incomplete, "process is", "processes are"),
-	    COUNTED(profile->lost, "call was", "calls were"));
+	page_say(page, "--format json has %s. In all, %s incomplete and %s lost.",
+		 COUNTED(count - MOST_WARNINGS, "more warning", "more warnings"),
+		 COUNTED(incomplete, "process is", "processes are"),
+		 COUNTED(profile->lost, "call was", "calls were"));
 }
 
 void report_write_notes(const struct summary *summary, const struct page *page)
@@ -249,8 +241,8 @@ void report_write_notes(const struct summary *summary, const struct page *page)
 	if (profile->counts.outcomes[OUTCOME_MEASURED])
 		explain_samples(summary, page);
 	else if (profile->launches && condition_is(profile->conditions.mode, "record"))
-		say(page, "These are the host's times in the calls. For the device's, use "
-			  "`npuinject time`.");
+		page_say(page, "These are the host's times in the calls. For the device's, use "
+			       "`npuinject time`.");
 	explain_totals(summary, page);
 	if (condition_is(profile->conditions.mode, "bench"))
 		explain_bench(summary, page);

@@ -5,11 +5,6 @@
 #include "output/report.h"
 #include "output/text.h"
 
-void write_folded_line(FILE *out, const char *text)
-{
-	write_sentence(out, "%s", text);
-}
-
 void write_list_item(FILE *out, const char *text)
 {
 	int indent = (int)strspn(text, " ");

@@ -149,7 +149,16 @@ static void write_folded(FILE *out, const char *text, size_t width)
 	fputc('\n', out);
 }
 
-void write_sentence(FILE *out, const char *format, ...)
+void write_folded_line(FILE *out, const char *text)
+{
+	struct obstack pool;
+
+	pool_open(&pool);
+	write_folded(out, text_printable(&pool, text), terminal_width(out));
+	pool_close(&pool);
+}
+
+void page_say(const struct page *page, const char *format, ...)
 {
 	struct obstack pool;
 	va_list values;
@@ -158,6 +167,6 @@ void write_sentence(FILE *out, const char *format, ...)
 	va_start(values, format);
 	obstack_vprintf(&pool, format, values);
 	va_end(values);
-	write_folded(out, text_printable(&pool, pool_finish_text(&pool)), terminal_width(out));
+	page->write_line(page->out, pool_finish_text(&pool));
 	pool_close(&pool);
 }

@@ -21,8 +21,16 @@ size_t text_width(const char *text, size_t bytes);
 /* $COLUMNS, else the width of the terminal, else 0. */
 size_t terminal_width(FILE *out);
 
+/* Where sentences go. `write_line` makes one fit for its format. */
+struct page {
+	FILE *out;
+	void (*write_line)(FILE *out, const char *text);
+};
+
+void page_say(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Writes one printable line, folded between words to the terminal's width. */
-void write_sentence(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void write_folded_line(FILE *out, const char *text);
 
 /*
  * Replaces each printable text that is wider than `width` with its start, its end and the places
