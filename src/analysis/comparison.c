@@ -330,7 +330,7 @@ void comparison_make(struct comparison *comparison, const struct summary *base,
 	*comparison = (struct comparison){ .sides = { base, new }, .gate = gate };
 	pool_open(&comparison->pool);
 	check_comparable(comparison);
-	pair_rows(base, new, take_pair, comparison);
+	pair_rows(&comparison->pool, base, new, take_pair, comparison);
 	VECTOR_SORT(&comparison->pairs, compare_pairs);
 	if (!reasons->list.count && !has_kernel_in_common(comparison))
 		add_text(comparison, reasons, "The two sides have no timed kernel in common.");

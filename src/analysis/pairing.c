@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/fold.h"
 #include "analysis/variant.h"
 
 /* What two rows can have in common, beside their case, operator and shapes. */
@@ -122,13 +123,77 @@ static void run_pass(struct rows sides[2], unsigned pass, pair_taker *take, void
 	}
 }
 
-void pair_rows(const struct summary *base, const struct summary *new, pair_taker *take,
-	       void *context)
+static int compare_kernels(const struct summary_row *a, const struct summary_row *b, unsigned pass)
+{
+	return FIRST_ORDER(
+		compare_families(a, b), compare_names(a->kernel->symbol, b->kernel->symbol),
+		pass & TILING ? ORDER_OF(a->kernel->tiling_key, b->kernel->tiling_key) : 0);
+}
+
+static int by_kernel(const void *left, const void *right, void *pass)
+{
+	const struct summary_row *a = *(void *const *)left, *b = *(void *const *)right;
+
+	return compare_kernels(a, b, *(unsigned *)pass) ?: ORDER_OF(a->order, b->order);
+}
+
+/* A varied row has no shapes unless all of its launches had the same. */
+static bool is_part_of(const struct summary_row *row, const struct summary_row *varied)
+{
+	const char *shapes = varied->row->tensors.shapes;
+
+	return !shapes || !compare_names(shapes, row->row->tensors.shapes);
+}
+
+/* One more argument makes a kernel varied. Its row is then paired with all that it stands for. */
+static void pair_varied(struct obstack *pool, struct rows sides[2], size_t side, unsigned pass,
+			pair_taker *take, void *context)
+{
+	const struct summary_row **own = sides[side].list.items, **other = sides[!side].list.items;
+	size_t owns = sides[side].list.count, others = sides[!side].list.count, next = 0;
+	struct rows parts = { 0 };
+
+	if (!owns || !others)
+		return;
+	qsort_r(own, owns, sizeof(*own), by_kernel, &pass);
+	qsort_r(other, others, sizeof(*other), by_kernel, &pass);
+	sides[0].list.count = sides[1].list.count = 0;
+	for (size_t at = 0; at < owns; at++) {
+		const struct summary_row *pair[2];
+		int order;
+
+		parts.list.count = 0;
+		for (; own[at]->kernel->varied && next < others &&
+		       (order = compare_kernels(other[next], own[at], pass)) <= 0;
+		     next++)
+			if (!order && is_part_of(other[next], own[at]))
+				*VECTOR_ADD(&parts.list) = other[next];
+			else
+				other[sides[!side].list.count++] = other[next];
+		if (!parts.list.count) {
+			own[sides[side].list.count++] = own[at];
+			continue;
+		}
+		pair[side] = own[at];
+		pair[!side] = fold_rows(pool, parts.list.items, parts.list.count, own[at]);
+		take(pair[0], pair[1], context);
+	}
+	while (next < others)
+		other[sides[!side].list.count++] = other[next++];
+	free(parts.list.items);
+}
+
+void pair_rows(struct obstack *pool, const struct summary *base, const struct summary *new,
+	       pair_taker *take, void *context)
 {
 	struct rows sides[] = { candidates(base), candidates(new) };
 
 	for (size_t pass = 0; pass < ARRAY_SIZE(passes); pass++)
 		run_pass(sides, passes[pass], take, context);
+	for (size_t side = 0; side < 2; side++)
+		pair_varied(pool, sides, side, NAME | TILING, take, context);
+	for (size_t side = 0; side < 2; side++)
+		pair_varied(pool, sides, side, NAME, take, context);
 	foreach(row, &sides[0].list)
 		take(*row, NULL, context);
 	foreach(row, &sides[1].list)

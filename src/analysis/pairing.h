@@ -17,9 +17,12 @@ static inline uint64_t compared_launches(const struct summary_row *row)
 typedef void pair_taker(const struct summary_row *base, const struct summary_row *new,
 			void *context);
 
-/* Hands over every row once, but for the candidates that an autotuner rejected. */
-void pair_rows(const struct summary *base, const struct summary *new, pair_taker *take,
-	       void *context);
+/*
+ * Hands over every row once, but for the candidates that an autotuner rejected. Those that match a
+ * varied row come as one, which is in the pool.
+ */
+void pair_rows(struct obstack *pool, const struct summary *base, const struct summary *new,
+	       pair_taker *take, void *context);
 
 /* An order that is the same for a run and for its report: by case, operator and appearance. */
 int compare_appearances(const struct summary_row *a, const struct summary_row *b);

@@ -163,6 +163,15 @@ test_an_autotuner_may_choose_anew_in_each_run() {
 		[.kernels[] | [.base_launches, .new_launches, .reason]] == [[33, 33, "within 5%"]]'
 }
 
+test_a_kernel_that_is_varied_on_one_side_is_paired() {
+	make_run base 'Big ns=900000' 'K ns=3000 arg=1 args=64 times=64'
+	make_run new 'Big ns=900000' 'K ns=4020 arg=1 args=65 times=65'
+	expect_compare 1 '.kernels | length == 2 and (.[1] | .verdict == "slower" and
+		.variant == "varied" and .change_percent == 34 and .base_launches == 64)'
+	mv base old && mv new base && mv old new
+	expect_compare 0 '.kernels | length == 2 and (.[1] | .verdict == "faster" and .new_us == 3)'
+}
+
 # expect_refusal REGEX FORCED_STATUS
 expect_refusal() {
 	expect_compare 3 '.refused and .verdict == "inconclusive" and .kernels == []'
