@@ -41,7 +41,9 @@ static void check_side(struct comparison *comparison, enum side side)
 	const struct sample_counts *counts = &profile->counts;
 	struct texts *reasons = &comparison->reasons;
 
-	if (!has_times(comparison->sides[side]))
+	if (!profile->launches && !comparison->sides[side]->rows.count)
+		add_text(comparison, reasons, "%s is empty: it has no launch.", side_names[side]);
+	else if (!has_times(comparison->sides[side]))
 		add_text(comparison, reasons, "%s has no timed kernel%s.", side_names[side],
 			 condition_is(profile->conditions.mode, "record")
 				 ? "; make it with `npuinject bench` or `npuinject time`"
@@ -80,7 +82,8 @@ void check_comparable(struct comparison *comparison)
 	check_side(comparison, BASE);
 	check_side(comparison, NEW);
 	comparison->simulated = is_simulated(base) || is_simulated(new);
-	if (is_simulated(base) != is_simulated(new))
+	if (is_simulated(base) != is_simulated(new) && has_times(comparison->sides[BASE]) &&
+	    has_times(comparison->sides[NEW]))
 		add_text(comparison, &comparison->reasons, "%s is simulated, and the other is not.",
 			 side_names[is_simulated(new)]);
 	for (size_t at = 0; at < ARRAY_SIZE(conditions); at++) {

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "analysis/pairing.h"
-#include "analysis/variant.h"
 
 #define FEWEST_UNRESTS 5
 #define LARGE_SHARE 0.1	 /* of the baseline's time */
@@ -80,7 +79,8 @@ const struct pair *case_end(const struct comparison *comparison, const struct pa
 	const struct pair *end = first;
 
 	while (end < comparison->pairs.items + comparison->pairs.count &&
-	       !compare_names(pair_row(first)->kernel->case_name, pair_row(end)->kernel->case_name))
+	       !compare_across(pair_row(first)->kernel->case_name,
+			       pair_row(end)->kernel->case_name))
 		end++;
 	return end;
 }
@@ -273,7 +273,7 @@ static void give_doubts(struct comparison *comparison, double share, bool saw_no
 		const char *name = pair_row(pair)->kernel->case_name;
 
 		large += is_large_doubt(pair);
-		if (is_missing(pair) && pair->case_is_one_sided && compare_names(last_case, name))
+		if (is_missing(pair) && pair->case_is_one_sided && compare_across(last_case, name))
 			add_text(comparison, missing,
 				 "The new run lacks the case %s (see --allow missing).",
 				 last_case = name);

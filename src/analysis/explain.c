@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/comparison.h"
+#include "analysis/pairing.h"
 #include "analysis/variant.h"
 
 static void explain_limit(struct obstack *pool, const struct pair *pair, const char *relation)
@@ -67,7 +68,7 @@ static void explain_differences(struct obstack *pool, const struct pair *pair)
 		 strcmp(was->prebuilt->key, is->prebuilt->key) != 0)
 		obstack_printf(pool, "; tiling key %s -> %s", was->prebuilt->key,
 			       is->prebuilt->key);
-	else if (compare_names(was->symbol, is->symbol))
+	else if (compare_across(was->symbol, is->symbol))
 		obstack_printf(pool, "; was %s", was->name);
 	if (row_blocks(base) && row_blocks(new) && row_blocks(base) != row_blocks(new))
 		obstack_printf(pool, "; blocks %" PRIu32 " -> %" PRIu32, row_blocks(base),

@@ -1,6 +1,7 @@
 #include "analysis/pairing.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/fold.h"
 #include "analysis/variant.h"
@@ -29,11 +30,44 @@ struct rows {
 	VECTOR(const struct summary_row *) list;
 };
 
+/* Undoes how JSON spells a byte that is not UTF-8. Free the result. */
+static char *with_raw_bytes(const char *name)
+{
+	char *raw = allocated(strdup(name)), *end = raw;
+
+	for (; *name; name++) {
+		if (!strncmp(name, "\\x", 2) && strspn(name + 2, "0123456789abcdef") >= 2 &&
+		    name[2] >= '8') {
+			*end++ = (char)strtoul((char[]){ name[2], name[3], '\0' }, NULL, 16);
+			name += 3;
+		} else {
+			*end++ = *name;
+		}
+	}
+	*end = '\0';
+	return raw;
+}
+
+int compare_across(const char *a, const char *b)
+{
+	char *left, *right;
+	int order;
+
+	if (a == b || !a || !b || (!strchr(a, '\\') && !strchr(b, '\\')))
+		return compare_names(a, b);
+	left = with_raw_bytes(a);
+	right = with_raw_bytes(b);
+	order = compare_names(left, right);
+	free(left);
+	free(right);
+	return order;
+}
+
 static int compare_families(const struct summary_row *a, const struct summary_row *b)
 {
-	int order = compare_names(a->kernel->case_name, b->kernel->case_name);
+	int order = compare_across(a->kernel->case_name, b->kernel->case_name);
 
-	order = order ?: compare_names(a->kernel->op, b->kernel->op);
+	order = order ?: compare_across(a->kernel->op, b->kernel->op);
 	return order ?: ORDER_OF(a->is_warm_half, b->is_warm_half);
 }
 
@@ -73,7 +107,7 @@ static int compare_in_pass(const struct summary_row *a, const struct summary_row
 	return FIRST_ORDER(
 		compare_names(left->tensors.shapes, right->tensors.shapes),
 		ORDER_OF(a->kernel->varied, b->kernel->varied),
-		pass & NAME ? compare_names(a->kernel->symbol, b->kernel->symbol) : 0,
+		pass & NAME ? compare_across(a->kernel->symbol, b->kernel->symbol) : 0,
 		pass & TYPES ? compare_names(left->tensors.types, right->tensors.types) : 0,
 		pass & SIGNATURE ? ORDER_OF(ROW_SIGNATURE(left->key), ROW_SIGNATURE(right->key))
 				 : 0,
@@ -126,7 +160,7 @@ static void run_pass(struct rows sides[2], unsigned pass, pair_taker *take, void
 static int compare_kernels(const struct summary_row *a, const struct summary_row *b, unsigned pass)
 {
 	return FIRST_ORDER(
-		compare_families(a, b), compare_names(a->kernel->symbol, b->kernel->symbol),
+		compare_families(a, b), compare_across(a->kernel->symbol, b->kernel->symbol),
 		pass & TILING ? ORDER_OF(a->kernel->tiling_key, b->kernel->tiling_key) : 0);
 }
 

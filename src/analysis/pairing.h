@@ -4,6 +4,9 @@
 
 #include "analysis/summary.h"
 
+/* As compare_names(), but a name from a JSON report equals the one that it was written from. */
+int compare_across(const char *a, const char *b);
+
 /* Sets each row's `order`. */
 void number_appearances(struct summary *summary);
 

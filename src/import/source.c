@@ -63,6 +63,17 @@ static bool is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+/* How our text, Markdown and CSV reports begin. */
+static bool is_other_report(const char *text)
+{
+	static const char *const starts[] = { "npuinject ", "- npuinject ", "name,symbol,op," };
+
+	for (size_t at = 0; at < ARRAY_SIZE(starts); at++)
+		if (!strncmp(text, starts[at], strlen(starts[at])))
+			return true;
+	return false;
+}
+
 static bool read_file(struct intake *intake, const char *path, bool starts_run)
 {
 	struct run *run = &intake->profile->run;
@@ -79,6 +90,9 @@ static bool read_file(struct intake *intake, const char *path, bool starts_run)
 		intake_refuse(intake, "it is empty, and so not a run");
 	} else if (file.text[strspn(file.text, " \t\r\n")] == '{') {
 		baseline_read(intake, file.text);
+	} else if (is_other_report(file.text)) {
+		intake_refuse(intake, "only a JSON report can be read back; make it with npuinject "
+				      "report --format json");
 	} else {
 		intake->profile->stored_runs += starts_run;
 		msprof_read(intake, file.text);

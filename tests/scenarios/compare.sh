@@ -172,6 +172,24 @@ test_a_kernel_that_is_varied_on_one_side_is_paired() {
 	expect_compare 0 '.kernels | length == 2 and (.[1] | .verdict == "faster" and .new_us == 3)'
 }
 
+test_names_that_are_not_utf8_pair_with_their_report() {
+	make_run base 'case a%ff%0a' 'K%c3 ns=10000' 'case b' 'K ns=10000'
+	npuinject report base --format json -o base.json
+	expect_status 0 npuinject compare base.json base --format json
+	expect_json out '[.kernels[].reason] == ["within 5%", "within 5%"]'
+}
+
+test_a_wrong_side_is_called_what_it_is() {
+	SIMULATED=1 make_run base 'K ns=10000'
+	"$BUILD/tests/traces/write_trace" new </dev/null
+	expect_compare 3 '.reasons[:-1] == ["The new run is empty: it has no launch."]'
+	for format in text markdown csv; do
+		npuinject report base --format $format -o $format
+		expect_status 2 npuinject compare $format base
+		expect_match err 'report --format json'
+	done
+}
+
 # expect_refusal REGEX FORCED_STATUS
 expect_refusal() {
 	expect_compare 3 '.refused and .verdict == "inconclusive" and .kernels == []'
@@ -201,6 +219,8 @@ test_refusals() {
 	SOC=Ascend310P3 make_run new "${same[@]}"
 	expect_refusal 'mixes different conditions' 0
 	make_run new "${same[@]:0:2}"
+	expect_refusal 'new run is empty' 3
+	make_run new "${same[@]:0:2}" K
 	expect_refusal 'new run has no timed kernel' 3
 	make_run new "${same[@]/K/L}"
 	expect_refusal 'no timed kernel in common' 3
