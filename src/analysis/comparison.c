@@ -290,12 +290,22 @@ static void give_doubts(struct comparison *comparison, double share, bool saw_no
 				 comparison->gate->thresholds.path, rule->line, rule->pattern);
 }
 
+static void note_candidates(struct comparison *comparison)
+{
+	for (enum side side = BASE; side < SIDES; side++)
+		foreach(row, &comparison->sides[side]->rows)
+			if (row->row->choice != CHOICE_NO_RIVAL)
+				map_put(&comparison->candidates, 1 + side, row->kernel->binary,
+					true);
+}
+
 static void judge_all(struct comparison *comparison)
 {
 	struct judge *judge = make_judge(comparison);
 	double share = missing_share(comparison);
 
 	mark_one_sided_cases(comparison);
+	note_candidates(comparison);
 	foreach(pair, &comparison->pairs) {
 		if (is_timed(pair))
 			pair->change = judge_change(judge, runs_of(pair->rows[BASE]),
@@ -354,5 +364,6 @@ void comparison_release(struct comparison *comparison)
 	free(comparison->pairs.items);
 	free(comparison->reasons.list.items);
 	free(comparison->warnings.list.items);
+	map_release(&comparison->candidates);
 	pool_close(&comparison->pool);
 }

@@ -5,6 +5,7 @@
 #include "analysis/change.h"
 #include "analysis/summary.h"
 #include "analysis/untimed.h"
+#include "base/map.h"
 #include "import/thresholds.h"
 
 enum side {
@@ -66,6 +67,7 @@ struct comparison {
 	struct obstack pool;
 	VECTOR(struct pair) pairs; /* by case, in an order that does not depend on times */
 	struct pair total;	   /* which has no rows */
+	struct map candidates;	   /* of autotuners: by 1 + the side, and binary */
 	size_t counts[VERDICT_KINDS];
 	size_t untimable[OUTCOME_KINDS]; /* rows that no run could time */
 	enum result result;

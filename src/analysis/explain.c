@@ -51,8 +51,9 @@ static void explain_verdict(struct obstack *pool, const struct pair *pair)
 	}
 }
 
-static void explain_differences(struct obstack *pool, const struct pair *pair)
+static void explain_differences(struct comparison *comparison, const struct pair *pair)
 {
+	struct obstack *pool = &comparison->pool;
 	const struct summary_row *base = pair->rows[BASE], *new = pair->rows[NEW];
 	const struct kernel *was = base->kernel, *is = new->kernel;
 
@@ -77,7 +78,10 @@ static void explain_differences(struct obstack *pool, const struct pair *pair)
 		obstack_printf(pool, "; other types");
 	else if (ROW_SIGNATURE(base->row->key) != ROW_SIGNATURE(new->row->key))
 		obstack_printf(pool, "; other arguments");
-	if (was->binary != is->binary && new->row->choice == CHOICE_CHOSEN)
+	/* Unless one of the two was on offer on both sides, it may only have been rebuilt. */
+	if (was->binary != is->binary && new->row->choice == CHOICE_CHOSEN &&
+	    (map_get(&comparison->candidates, 1 + NEW, was->binary) ||
+	     map_get(&comparison->candidates, 1 + BASE, is->binary)))
 		obstack_printf(pool, "; the autotuner chose another binary");
 }
 
@@ -94,7 +98,7 @@ void explain_pair(struct comparison *comparison, struct pair *pair)
 			       untimed_advice(pair->untimed.outcome));
 	verdict_length = obstack_object_size(pool);
 	if (pair->rows[BASE] && pair->rows[NEW])
-		explain_differences(pool, pair);
+		explain_differences(comparison, pair);
 	pair->differs = obstack_object_size(pool) > verdict_length;
 	pair->reason = pool_finish_text(pool);
 }

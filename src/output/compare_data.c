@@ -7,16 +7,29 @@ enum {
 	SCHEMA = 1
 };
 
-/* The order in which a narrow terminal loses columns, last to go first. */
 enum {
-	SPARE_REASON = 1,
-	SPARE_INTERVAL,
+	SPARE_INTERVAL = 1, /* a narrow terminal loses it */
+	FACTOR_FROM_PERCENT = 900,
 };
 
-/* The change in percent, moved by so many of its margins. */
+/* The change in percent, moved by so many of its margins. No time falls below zero. */
 static double change_percent(const struct pair *pair, int margins)
 {
-	return 100 * (pair->change.us + margins * pair->change.margin_us) / pair->us[BASE];
+	double percent =
+		100 * (pair->change.us + margins * pair->change.margin_us) / pair->us[BASE];
+
+	return percent < -100 ? -100 : percent;
+}
+
+static const char *spell_moved(const struct pair *pair, int margins, char text[static NUMBER_SIZE])
+{
+	double percent = change_percent(pair, margins), factor = 1 + percent / 100;
+
+	if (change_percent(pair, 0) < FACTOR_FROM_PERCENT)
+		snprintf(text, NUMBER_SIZE, "%+.1f%%", percent);
+	else
+		snprintf(text, NUMBER_SIZE, "%.*fx", factor < 100, factor);
+	return isfinite(percent) ? text : NULL;
 }
 
 /* Both last until the next call. */
@@ -24,17 +37,18 @@ static const char *spell_change(const struct pair *pair)
 {
 	static char text[NUMBER_SIZE];
 
-	snprintf(text, sizeof(text), "%+.1f%%", change_percent(pair, 0));
-	return isfinite(change_percent(pair, 0)) ? text : NULL;
+	return spell_moved(pair, 0, text);
 }
 
 static const char *spell_interval(const struct pair *pair)
 {
-	static char text[2 * NUMBER_SIZE];
+	static char text[3 * NUMBER_SIZE];
+	char low[NUMBER_SIZE], high[NUMBER_SIZE];
 
-	snprintf(text, sizeof(text), "%+.1f%% to %+.1f%%", change_percent(pair, -1),
-		 change_percent(pair, 1));
-	return isfinite(change_percent(pair, 0)) ? text : NULL;
+	if (!spell_moved(pair, -1, low) || !spell_moved(pair, 1, high))
+		return NULL;
+	snprintf(text, sizeof(text), "%s to %s", low, high);
+	return text;
 }
 
 const char *spell_pair(struct obstack *pool, const struct pair *pair)
@@ -68,7 +82,7 @@ static void describe_identity(struct row *row, const struct summary_row *item)
 		VALUE_IF(item && item->blocks_differ, COUNT_VALUE(row_blocks(item))));
 	row_add(row, "variant", "Variant", VALUE_IF(item, TEXT_VALUE(item->variant)));
 	row_add(row, "cache", NULL, VALUE_IF(item, TEXT_VALUE(item->cache)));
-	row_add(row, NULL, "Cache", VALUE_IF(item && item->row->warm, TEXT_VALUE(item->cache)));
+	row_add(row, NULL, "Cache", VALUE_IF(item && item->row->warm, PROSE_VALUE(item->cache)));
 }
 
 static void describe_change(struct row *row, const struct pair *pair)
@@ -78,10 +92,10 @@ static void describe_change(struct row *row, const struct pair *pair)
 	row_add(row, "change_percent", NULL, SHARE_VALUE(change_percent(pair, 0)));
 	row_add(row, "low_percent", NULL, SHARE_VALUE(change_percent(pair, -1)));
 	row_add(row, "high_percent", NULL, SHARE_VALUE(change_percent(pair, 1)));
-	row_add(row, NULL, "Change", TEXT_VALUE(spell_change(pair)));
-	row_add_spare(row, NULL, "95% interval", SPARE_INTERVAL, TEXT_VALUE(spell_interval(pair)));
-	row_add(row, "verdict", "Verdict", TEXT_VALUE(verdict_names[pair->change.verdict]));
-	row_add_spare(row, "reason", "Reason", SPARE_REASON, TEXT_VALUE(pair->reason));
+	row_add(row, NULL, "Change", PROSE_VALUE(spell_change(pair)));
+	row_add_spare(row, NULL, "95% interval", SPARE_INTERVAL, PROSE_VALUE(spell_interval(pair)));
+	row_add(row, "verdict", "Verdict", PROSE_VALUE(verdict_names[pair->change.verdict]));
+	row_add_spare(row, "reason", "Reason", SPARE_BELOW, PROSE_VALUE(pair->reason));
 	row_add(row, "more_runs", NULL,
 		VALUE_IF(pair->change.more_runs, COUNT_VALUE(pair->change.more_runs)));
 	row_add(row, "threshold_percent", NULL, SHARE_VALUE(pair->threshold.percent));

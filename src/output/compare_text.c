@@ -94,16 +94,34 @@ static void write_comparison(const struct comparison *comparison, const struct s
 	pool_close(&pool);
 }
 
+static void write_verdict(const struct comparison *comparison, FILE *out)
+{
+	size_t unsure = 0;
+
+	foreach(pair, &comparison->pairs)
+		unsure += pair->change.verdict == VERDICT_UNSURE && !pair->threshold.ignored;
+	fputs(result_names[comparison->result], out);
+	if (comparison->result == RESULT_PASS && unsure)
+		fprintf(out, ", but %zu kernel%s unsure", unsure, unsure == 1 ? " is" : "s are");
+	else if (comparison->result == RESULT_PASS &&
+		 comparison->total.change.verdict == VERDICT_UNSURE)
+		fputs(", but the total is unsure", out);
+	fputc('\n', out);
+}
+
 void compare_write_text(const struct comparison *comparison, FILE *out)
 {
 	write_comparison(comparison,
 			 &(struct style){ write_folded_line, table_write_text, SIZE_MAX }, out);
-	fprintf(out, "Verdict: %s\n", result_names[comparison->result]);
+	fputs("Verdict: ", out);
+	write_verdict(comparison, out);
 }
 
 void compare_write_markdown(const struct comparison *comparison, FILE *out)
 {
-	fprintf(out, "### Kernel times: %s\n\n", result_names[comparison->result]);
+	fputs("### Kernel times: ", out);
+	write_verdict(comparison, out);
+	fputc('\n', out);
 	write_comparison(
 		comparison,
 		&(struct style){ write_list_item, table_write_markdown, MOST_MARKDOWN_ROWS }, out);

@@ -97,8 +97,8 @@ static void explain_rows(const struct summary *summary, const struct page *page)
 		chosen |= row->row->choice == CHOICE_CHOSEN;
 	}
 	if (chosen && (by_kernel || profile->grouping == BY_CASE))
-		page_say(page,
-			 "Chosen: of candidates that differ by binary, the one launched last.");
+		page_say(page, "Chosen: of candidates that differ by binary, the one launched last "
+			       "in most runs.");
 	if (profile->grouping == BY_RANGE && summary->groups.count)
 		page_say(page, "A range's totals include those of the ranges within it.");
 	if (varied)

@@ -14,7 +14,8 @@
 #include "output/value.h"
 
 enum {
-	TABLE_MOST_COLUMNS = 64
+	TABLE_MOST_COLUMNS = 64,
+	SPARE_BELOW = 1000, /* one column that is never cut: it moves to a line below its row */
 };
 
 struct cell {

@@ -13,7 +13,9 @@ static void write_cell(FILE *out, const struct value *value, enum alignment alig
 	char number[NUMBER_SIZE];
 
 	fputs_unlocked("| ", out);
-	if (value->type == VALUE_TEXT)
+	if (value->type == VALUE_TEXT && value->length)
+		markdown_write_text(out, value->text);
+	else if (value->type == VALUE_TEXT)
 		markdown_write_code(out, value->text);
 	else if (value->type != VALUE_NULL || alignment == RIGHT)
 		fwrite_unlocked(number, 1, value_for_people(value, number), out);

@@ -27,6 +27,7 @@ struct column {
 struct layout {
 	struct obstack pool;
 	struct column columns[TABLE_MOST_COLUMNS];
+	const struct column *below; /* usually NULL */
 	size_t column_count;
 	size_t row_count;
 };
@@ -121,6 +122,12 @@ static void fit(struct layout *layout, size_t width)
 {
 	size_t limit = TIGHT_TEXT;
 
+	for (size_t at = 0; at < layout->column_count; at++)
+		if (layout->columns[at].spare == SPARE_BELOW &&
+		    line_width(layout, SIZE_MAX) > width) {
+			layout->columns[at].shown = false;
+			layout->below = &layout->columns[at];
+		}
 	while (line_width(layout, ROOMY_TEXT) > width && drop_a_column(layout))
 		;
 	if (line_width(layout, SIZE_MAX) <= width)
@@ -159,6 +166,8 @@ static void write_line(struct layout *layout, size_t line, FILE *out)
 		owed += GUTTER + (column->is_text ? padding : 0);
 	}
 	fputc_unlocked('\n', out);
+	if (line && layout->below && *layout->below->texts[line - 1])
+		write_sentence(out, "    %s", layout->below->texts[line - 1]);
 }
 
 void table_write_text(const struct table *table, FILE *out)

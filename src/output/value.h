@@ -30,7 +30,7 @@ struct tally {
 
 struct value {
 	enum value_type type;
-	unsigned length; /* digits of a hex number; items of a list */
+	unsigned length; /* digits of a hex number; items of a list; 1 for prose */
 	union {
 		const char *text;
 		uint64_t count;
@@ -57,8 +57,9 @@ struct value {
 #define TALLY_VALUE(list, size) \
 	((struct value){ .type = VALUE_TALLY, .length = (size), .tally = (list) })
 
-/* These three take NULL or NAN for no value. */
+/* These four take NULL or NAN for no value. */
 #define TEXT_VALUE(string) text_value(string)
+#define PROSE_VALUE(string) prose_value(string) /* our own words: Markdown sets them as such */
 #define TIME_VALUE(us) real_value(VALUE_TIME, us)
 #define SHARE_VALUE(percent) real_value(VALUE_SHARE, percent)
 
@@ -68,6 +69,11 @@ struct value {
 static inline struct value text_value(const char *text)
 {
 	return (struct value){ .type = text ? VALUE_TEXT : VALUE_NULL, .text = text };
+}
+
+static inline struct value prose_value(const char *text)
+{
+	return (struct value){ .type = text ? VALUE_TEXT : VALUE_NULL, .length = 1, .text = text };
 }
 
 static inline struct value real_value(enum value_type type, double real)

@@ -95,6 +95,9 @@ test_an_autotuned_kernel_is_gated_on_its_choice() {
 	make_run new 'case t' 'K binary=2 ns=90000' 'K binary=1 ns=10100'
 	expect_compare 0 '.kernels | length == 1 and .[0].change_percent == 1 and
 		(.[0].reason | test("chose another"))'
+	rm -r new
+	make_run new 'case t' 'K binary=1 ns=50000' 'K binary=3 ns=10000'
+	expect_compare 0 '[.kernels[].reason] == ["within 5%"]'
 }
 
 test_the_total_catches_what_no_kernel_shows() {
@@ -188,6 +191,19 @@ test_a_wrong_side_is_called_what_it_is() {
 		expect_status 2 npuinject compare $format base
 		expect_match err 'report --format json'
 	done
+}
+
+test_text_and_markdown_are_easy_to_read() {
+	make_run base 'Huge ns=1000' 'Gone ns=1000 times=1' 'Unsure ns=20000'
+	make_run new 'Huge ns=2000000 times=31 blocks=9' 'Gone ns=10 times=1' 'Unsure ns=20800'
+	COLUMNS=80 expect_status 0 npuinject compare base new --fail-on none
+	expect_match out '^Huge .* 2000x .* slower$'
+	expect_match out '^    beyond the noise and 0.1 us; launched more often, 30 -> 31; blocks 8 -> 9$'
+	expect_match out '^Gone .* -100.0% to '
+	expect_match out '^Verdict: pass, but [12] kernels? (is|are) unsure$'
+	expect_status 0 npuinject compare base new --fail-on none --format markdown
+	expect_match out '^\| `Huge` \| 1.000 us \| 2.000 ms \| 2000x \| [0-9x to]+ \| slower \| beyond the '
+	expect_match out '^### Kernel times: pass, but '
 }
 
 # expect_refusal REGEX FORCED_STATUS
