@@ -315,6 +315,7 @@ static size_t read_kernel(struct object kernel)
 	}
 	if (!isnan(number_at(kernel, "order")))
 		row->first_ns = count_at(kernel, "order");
+	row->once_rejected |= cJSON_IsFalse(chosen);
 	if (chosen && row->choice != CHOICE_CHOSEN)
 		row->choice = cJSON_IsTrue(chosen) ? CHOICE_CHOSEN : CHOICE_REJECTED;
 	read_counts(kernel, &timing->counts);

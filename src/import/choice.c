@@ -194,3 +194,48 @@ void mark_choices(struct kernel_set *set)
 	}
 	free(all.items);
 }
+
+/* Rivals share a signature, or else come from as many binaries as there are rows. */
+static size_t count_rivals(const struct candidate *list, size_t count)
+{
+	size_t same = 1, distinct = 1;
+
+	while (same < count && !compare_signatures(list, list + same))
+		same++;
+	while (distinct < MIN_OF(count, (size_t)MOST_CANDIDATES) &&
+	       !compare_problems(list, list + distinct) &&
+	       !has_binary(list, distinct, list[distinct].kernel->binary))
+		distinct++;
+	if (same > 1 || (distinct < count && !compare_problems(list, list + distinct)))
+		return same;
+	return distinct;
+}
+
+void reconcile_choices(struct kernel_set *set)
+{
+	VECTOR(struct candidate) all = { 0 };
+
+	foreach(kernel, &set->list)
+		foreach(row, &(*kernel)->rows)
+			if (row->choice == CHOICE_CHOSEN && row->once_rejected)
+				*VECTOR_ADD(&all) =
+					(struct candidate){ .kernel = *kernel, .row = row };
+	VECTOR_SORT(&all, compare_signatures);
+	for (size_t first = 0, end; first < all.count; first = end) {
+		struct kernel_row *winner = all.items[first].row;
+		uint64_t launches = 0;
+
+		end = first + count_rivals(all.items + first, all.count - first);
+		for (size_t at = first; at < end; at++)
+			if (all.items[at].row->chosen_launches > winner->chosen_launches)
+				winner = all.items[at].row;
+		for (size_t at = first; at < end; at++) {
+			launches += all.items[at].row->chosen_launches;
+			all.items[at].row->chosen_launches = 0;
+			all.items[at].row->choice = CHOICE_REJECTED;
+		}
+		winner->choice = CHOICE_CHOSEN;
+		winner->chosen_launches = launches;
+	}
+	free(all.items);
+}

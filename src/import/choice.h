@@ -7,4 +7,7 @@
 /* Sets each row's choice, after kernel_set_finish(). */
 void mark_choices(struct kernel_set *set);
 
+/* Where several reports disagree on a choice, leaves only the one that was launched most. */
+void reconcile_choices(struct kernel_set *set);
+
 #endif

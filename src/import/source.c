@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "import/choice.h"
 #include "import/intake.h"
 #include "import/text_file.h"
 #include "trace/folder.h"
@@ -294,6 +295,7 @@ bool source_load(struct profile *profile, const char *path, enum grouping groupi
 	else
 		read_file(&intake, path, true);
 	intake_close(&intake);
+	reconcile_choices(&profile->kernels);
 	if (taken)
 		return !profile->run.refusal;
 	profile_release(profile);

@@ -157,13 +157,18 @@ test_a_kernel_without_samples_is_no_pass() {
 }
 
 test_an_autotuner_may_choose_anew_in_each_run() {
-	local trials=('launch K binary=1 ns=10000 times=3' 'launch K binary=2 ns=10020 times=3')
+	local trials=('launch K binary=1 ns=10000 times=3' 'launch K binary=2 ns=10020 times=3') runs=0
+	mkdir reports
 	for choice in 'binary=1 ns=10000' 'binary=1 ns=10000' 'binary=2 ns=10020'; do
 		make_run base "${trials[@]}" "K $choice"
 		make_run new "${trials[@]}" 'K binary=1 ns=10000'
+		make_run "run$((++runs))" "${trials[@]}" "K $choice"
+		npuinject report "run$runs" --format json -o "reports/$runs.json"
 	done
 	expect_compare 0 '.total.change_percent == 0 and
 		[.kernels[] | [.base_launches, .new_launches, .reason]] == [[33, 33, "within 5%"]]'
+	expect_status 0 npuinject compare reports new --format json
+	expect_equal "$(cat out)" "$(cat from-reports)"
 }
 
 test_a_kernel_that_is_varied_on_one_side_is_paired() {
