@@ -167,7 +167,8 @@ static void write_line(struct layout *layout, size_t line, FILE *out)
 	}
 	fputc_unlocked('\n', out);
 	if (line && layout->below && *layout->below->texts[line - 1])
-		write_sentence(out, "    %s", layout->below->texts[line - 1]);
+		write_folded_line(
+			out, pool_format(&layout->pool, "    %s", layout->below->texts[line - 1]));
 }
 
 void table_write_text(const struct table *table, FILE *out)
