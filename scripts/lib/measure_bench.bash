@@ -3,11 +3,13 @@
 
 # Two rows, each changing one buffer of 4 KiB. The logger sits behind the shim, and sees its calls too.
 bench_beside() {
-	LD_PRELOAD=$BENCH/call_logger.so CALL_LOG=$PWD/calls.log NPUSIM_LOG=$PWD/device.log on_simulator \
+	rm -f device.log
+	LD_PRELOAD=$PREFIX/lib/libnpuinject.so:$BENCH/call_logger.so CALL_LOG=$PWD/calls.log \
+		NPUSIM_LOG=$PWD/device.log on_simulator \
 		npuinject bench -o run --overwrite "$APP" accumulates "$1" >/dev/null 2>&1
 	samples=$(npuinject report run --format json | jq '[.kernels[].samples] | add')
 	restored=$(jq -s '[.[] | select(.type == "copy") | .bytes] | add' device.log)
-	replays=$(npuinject report run --format json | jq '[.kernels[] | .samples + .bench.warm_ups] | add')
+	replays=$(npuinject report run --format json | jq '[.kernels[] | .samples + .warm_ups] | add')
 }
 
 bench_beside 0
