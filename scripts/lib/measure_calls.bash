@@ -41,6 +41,11 @@ added() {
 	calculate %.1f "${first[$1]} - ${first[bare]}"
 }
 
+# On a shared host, the quickest round is the one that the neighbours disturbed least.
+least_added() {
+	calculate %.1f "$(least "$1.readings") - $(least bare.readings)"
+}
+
 # beside_peers TITLE LIMIT [OPTION]
 beside_peers() {
 	local program="$BENCH/calls ${3:-} $CALLS"
@@ -50,6 +55,8 @@ beside_peers() {
 	row "no shim" "${first[bare]} ns"
 	row "two counter reads (the clock cost)" "+$(added clock) ns"
 	row "npuinject record" "+$(added ours) ns" "$(ratio "$(added ours)" "$(added clock)" "the clock cost" "$2")"
+	row "the same, in its quickest round" "+$(least_added ours) ns" \
+		"$(ratio "$(least_added ours)" "$(least_added clock)" "the clock cost")"
 	row "uftrace record" "+$(added uftrace) ns" "ours is $(ratio "$(added ours)" "$(added uftrace)" that 0.5)"
 	row "an LTTng-UST tracepoint" "+$(added lttng) ns" "ours is $(ratio "$(added ours)" "$(added lttng)" that 0.5)"
 }

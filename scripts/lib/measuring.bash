@@ -63,6 +63,11 @@ median() {
 	sort -g -k "$1" "$2" | awk -v column="$1" '{ all[NR] = $column } END { print all[int((NR + 1) / 2)] }'
 }
 
+# least FILE
+least() {
+	sort -g "$1" | awk 'NR == 1 { print $1 }'
+}
+
 # recorded PROGRAM...: leaves the run in ./run.
 recorded() {
 	rm -rf run
