@@ -171,5 +171,6 @@ test_real_repeats_pass_and_a_real_change_is_caught() {
 		expect_status 0 npuinject compare "$first" "${first/%1.csv/2.csv}" --fail-on slower,unsure,faster
 	done
 	expect_status 1 npuinject compare "$real"/op_summary_910b4_concat_{after_aa1,before}.csv
-	expect_match out '^ConcatCustom .* slower .*blocks 9 -> 40'
+	expect_match out '^ConcatCustom .* slower$'
+	expect_match out '^    beyond the noise and 5%; blocks 9 -> 40$'
 }
