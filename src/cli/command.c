@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/log.h"
 #include "import/run.h"
@@ -19,6 +20,24 @@ void refuse(const char *format, ...)
 	va_end(values);
 	log_message("%s", reason);
 	exit(STATUS_BAD_INPUT);
+}
+
+unsigned format_for_file(const char *path, const char *const *formats)
+{
+	static const struct {
+		const char *extension;
+		const char *format;
+	} known[] = {
+		{ ".json", "json" }, { ".csv", "csv" }, { ".md", "markdown" }, { ".xml", "junit" }
+	};
+	const char *extension = path ? strrchr(path, '.') : NULL;
+
+	for (size_t at = 0; extension && at < ARRAY_SIZE(known); at++)
+		for (unsigned format = 0; formats[format]; format++)
+			if (!strcasecmp(extension, known[at].extension) &&
+			    !strcmp(formats[format], known[at].format))
+				return format;
+	return 0;
 }
 
 FILE *open_output(const char *path)

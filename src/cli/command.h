@@ -66,4 +66,7 @@ FILE *open_output_for(const struct run *run, const char *path);
  */
 char *installed_path(const char *configured);
 
+/* The index in `formats` that the file's extension asks for; else 0. `path` may be NULL. */
+unsigned format_for_file(const char *path, const char *const *formats);
+
 #endif

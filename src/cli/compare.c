@@ -13,6 +13,7 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_MARKDOWN,
 	FORMAT_JUNIT,
+	FORMAT_UNSET,
 };
 
 static const char *const format_names[] = { "text", "json", "markdown", "junit", NULL };
@@ -61,7 +62,7 @@ static const struct option_spec flags[] = {
 	FLAG(struct settings, kernel, "kernel", GLOBS, .letter = 'k', .value_name = "GLOB",
 	     .help = "compare only kernels that match; may be repeated"),
 	FLAG(struct settings, format, "format", CHOICE, .choices = format_names,
-	     .help = "how to write it (default: text)"),
+	     .help = "how to write it (default: by the extension of -o, else text)"),
 	FLAG(struct settings, output, "output", TEXT, .letter = 'o', .value_name = "FILE",
 	     .help = "write to FILE, not to standard output"),
 	{ 0 },
@@ -117,7 +118,7 @@ static void set_gate(struct gate *gate, const struct settings *settings)
 
 static int compare(const struct command *command, int argc, char **argv)
 {
-	struct settings settings = { 0 };
+	struct settings settings = { .format = FORMAT_UNSET };
 	char **paths = parse_arguments(command, argc, argv, &settings).operands;
 	struct gate gate = GATE_DEFAULT;
 	struct profile profiles[SIDES];
@@ -125,6 +126,8 @@ static int compare(const struct command *command, int argc, char **argv)
 	struct comparison comparison;
 	FILE *out;
 
+	if (settings.format == FORMAT_UNSET)
+		settings.format = format_for_file(settings.output, format_names);
 	set_gate(&gate, &settings);
 	for (enum side side = BASE; side < SIDES; side++) {
 		if (!source_load(&profiles[side], paths[side], BY_KERNEL, settings.kernel))

@@ -1,9 +1,6 @@
 /* npuinject report */
 #include "output/report.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "base/log.h"
 #include "cli/command.h"
 #include "import/source.h"
@@ -47,20 +44,6 @@ static const struct option_spec flags[] = {
 	{ 0 },
 };
 
-static enum format format_for(const char *output)
-{
-	static const char *const extensions[] = { [FORMAT_JSON] = ".json",
-						  [FORMAT_CSV] = ".csv",
-						  [FORMAT_MARKDOWN] = ".md",
-						  [FORMAT_JUNIT] = ".xml" };
-	const char *extension = output ? strrchr(output, '.') : NULL;
-
-	for (size_t format = 0; extension && format < ARRAY_SIZE(extensions); format++)
-		if (extensions[format] && !strcasecmp(extension, extensions[format]))
-			return (enum format)format;
-	return FORMAT_TEXT;
-}
-
 static int report(const struct command *command, int argc, char **argv)
 {
 	struct settings settings = { .format = FORMAT_UNSET, .top = UINT64_MAX };
@@ -70,7 +53,7 @@ static int report(const struct command *command, int argc, char **argv)
 	FILE *out;
 
 	if (settings.format == FORMAT_UNSET)
-		settings.format = format_for(settings.output);
+		settings.format = format_for_file(settings.output, format_names);
 	if (settings.format == FORMAT_JUNIT &&
 	    (settings.top != UINT64_MAX || (settings.by != BY_KERNEL && settings.by != BY_CASE)))
 		refuse("--format junit lists every case, or else every kernel: it takes no --top, "

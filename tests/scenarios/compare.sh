@@ -287,6 +287,17 @@ test_formats_keep_names_as_text_and_say_simulated() {
 		'gone error' 'total device time system-out' 'comparison system-out')"
 }
 
+test_the_format_follows_the_extension() {
+	local pair
+	make_run base 'Same ns=20000'
+	for pair in json:json MD:markdown xml:junit csv:text; do
+		npuinject compare base base -o "saved.${pair%:*}"
+		npuinject compare base base --format "${pair#*:}" | cmp - "saved.${pair%:*}"
+	done
+	npuinject compare base base --format text -o saved.json
+	cmp saved.csv saved.json
+}
+
 test_a_folder_of_runs_or_of_reports_is_repeated_runs() {
 	mkdir runs reports
 	for ns in 10000 10100 10200; do
