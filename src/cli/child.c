@@ -46,8 +46,7 @@ static void search_first(const char *folder)
 {
 	if (strpbrk(folder, ":;"))
 		refuse("the dynamic loader cannot use %s, since it has a colon or a semicolon; "
-		       "move "
-		       "the installed tree",
+		       "move the installed tree",
 		       folder);
 	add_to_list("LD_LIBRARY_PATH", FRONT, folder);
 }
