@@ -28,4 +28,10 @@ static inline uint64_t clock_ticks(void)
 uint64_t clock_ns(clockid_t clock);
 struct clock_pair clock_pair_now(void);
 
+/* Capped at 136 years, so that adding it to a clock cannot overflow. */
+static inline uint64_t seconds_to_ns(uint64_t seconds)
+{
+	return (seconds < UINT32_MAX ? seconds : UINT32_MAX) * NS_PER_SECOND;
+}
+
 #endif

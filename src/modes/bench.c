@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "cann/calls.h"
 #include "core/launch.h"
 #include "core/signature.h"
 #include "modes/footprint.h"
@@ -70,15 +69,12 @@ static const struct launch *fetch_arguments(const struct launch *launch)
 {
 	static __thread uint8_t bytes[SEEN_ARGUMENT_BYTES];
 	static __thread struct launch fetched;
-	const struct arguments *arguments = &launch->arguments;
-	size_t size = MIN_OF(arguments->bytes, sizeof(bytes));
+	size_t size = fetch_device_arguments(&launch->arguments, bytes);
 
-	if (arguments->form != ARGUMENTS_UNSEEN || !size || !memory_is_on_device(arguments->at) ||
-	    cann_copy(bytes, arguments->at, size, ACL_MEMCPY_DEVICE_TO_HOST))
+	if (!size)
 		return NULL;
-	fetched.arguments = (struct arguments){ .form = ARGUMENTS_BLOCK,
-						.at = bytes,
-						.bytes = arguments->bytes };
+	fetched.arguments =
+		(struct arguments){ .form = ARGUMENTS_BLOCK, .at = bytes, .bytes = size };
 	return &fetched;
 }
 
@@ -210,7 +206,7 @@ static void after_launch(struct call *call, const struct operation *operation)
 		attempt.replay.row.clear_wanted = attempt.surround.sequence.cold;
 		record_bench(call->thread, &attempt.replay.row);
 	}
-	if (attempt.row && (call->result || (refusal != NO_REFUSAL && refusal != OUTCOME_REPLAYED)))
+	if (attempt.row && surround_came_to_nothing(&attempt.surround, call))
 		give_up_row();
 	surround_end(&attempt.surround, call);
 }

@@ -10,16 +10,24 @@ enum {
 	LARGEST_TABLE = 64 << 10
 };
 
+size_t fetch_device_arguments(const struct arguments *arguments,
+			      uint8_t bytes[static SEEN_ARGUMENT_BYTES])
+{
+	size_t seen = MIN_OF(arguments->bytes, (size_t)SEEN_ARGUMENT_BYTES);
+
+	if (arguments->form != ARGUMENTS_UNSEEN || !seen || !memory_is_on_device(arguments->at) ||
+	    cann_copy(bytes, arguments->at, seen, ACL_MEMCPY_DEVICE_TO_HOST))
+		return 0;
+	return arguments->bytes;
+}
+
 void reach_read(struct reach *reach, struct kernel *kernel, const struct launch *launch)
 {
 	const struct arguments *arguments = &launch->arguments;
-	size_t size = arguments_read(kernel, launch, (uint8_t *)reach->words);
-	bool on_device = arguments->form == ARGUMENTS_UNSEEN && memory_is_on_device(arguments->at);
+	uint8_t *bytes = (uint8_t *)reach->words;
+	size_t size =
+		fetch_device_arguments(arguments, bytes) ?: arguments_read(kernel, launch, bytes);
 
-	if (on_device && !cann_copy(reach->words, arguments->at,
-				    MIN_OF(arguments->bytes, (size_t)SEEN_ARGUMENT_BYTES),
-				    ACL_MEMCPY_DEVICE_TO_HOST))
-		size = arguments->bytes;
 	reach->count = MIN_OF(size, (size_t)SEEN_ARGUMENT_BYTES) / sizeof(reach->words[0]);
 	reach->complete =
 		size <= SEEN_ARGUMENT_BYTES && (size || arguments->form == ARGUMENTS_ARRAY);

@@ -12,6 +12,10 @@ struct reach {
 	bool complete;
 };
 
+/* As arguments_read(), for arguments that lie in the device's memory. 0 for any others. */
+size_t fetch_device_arguments(const struct arguments *arguments,
+			      uint8_t bytes[static SEEN_ARGUMENT_BYTES]);
+
 /* The device must be idle, since the arguments may lie in its memory. */
 void reach_read(struct reach *reach, struct kernel *kernel, const struct launch *launch);
 

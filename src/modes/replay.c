@@ -80,7 +80,7 @@ static size_t take_batch(struct replay *replay, float *times, size_t wanted, boo
 
 static uint64_t budget_ns(void)
 {
-	return MIN_OF(session.options.max_time, UINT32_MAX) * NS_PER_SECOND;
+	return seconds_to_ns(session.options.max_time);
 }
 
 /* A slow kernel is queued a few at a time, so that the budget is not overshot by much. */

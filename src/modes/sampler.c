@@ -33,8 +33,7 @@ void samplers_resume_setup(void)
 
 uint64_t wait_deadline(void)
 {
-	return clock_ns(CLOCK_MONOTONIC) +
-	       MIN_OF(session.options.wait_limit, UINT32_MAX) * NS_PER_SECOND;
+	return clock_ns(CLOCK_MONOTONIC) + seconds_to_ns(session.options.wait_limit);
 }
 
 static struct sampler *sampler_of(struct context *context)

@@ -116,6 +116,12 @@ void surround_open(struct surround *surround)
 	footprint_end();
 }
 
+bool surround_came_to_nothing(const struct surround *surround, const struct call *call)
+{
+	return call->result ||
+	       (surround->refusal != NO_REFUSAL && surround->refusal != OUTCOME_REPLAYED);
+}
+
 void surround_end(struct surround *surround, struct call *call)
 {
 	enum trace_outcome refusal = surround->refusal;
@@ -137,8 +143,7 @@ void surround_end(struct surround *surround, struct call *call)
 		    !stream->bound)
 			overlap_note_untimed(stream);
 	}
-	if (surround->has_turn &&
-	    (call->result || (refusal != NO_REFUSAL && refusal != OUTCOME_REPLAYED)))
+	if (surround->has_turn && surround_came_to_nothing(surround, call))
 		selection_return_turn(surround->kernel);
 	if (surround->sequence.stream)
 		pthread_mutex_unlock(&surround->sequence.stream->samples.sequence_lock);

@@ -22,4 +22,7 @@ void surround_open(struct surround *surround);
 /* After the launch. */
 void surround_end(struct surround *surround, struct call *call);
 
+/* Whether the launch failed or was passed over, so that its turn should go to a later one. */
+bool surround_came_to_nothing(const struct surround *surround, const struct call *call);
+
 #endif
