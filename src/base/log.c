@@ -39,21 +39,36 @@ static size_t PRINTF_LIKE(3, 0)
 	return length;
 }
 
-void log_message(const char *format, ...)
+static void PRINTF_LIKE(2, 0)
+	say(void (*listener)(const char *text), const char *format, va_list values)
 {
 	int saved_errno = errno;
 	char line[4096] = PREFIX;
-	va_list values;
-	size_t length;
+	size_t length = append_printable(line, sizeof(line), format, values);
 
-	va_start(values, format);
-	length = append_printable(line, sizeof(line), format, values);
-	va_end(values);
-	if (log_listener)
-		log_listener(line + strlen(PREFIX));
+	if (listener)
+		listener(line + strlen(PREFIX));
 	line[length++] = '\n';
 	write_without_sigpipe(line, length);
 	errno = saved_errno;
+}
+
+void log_message(const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	say(log_listener, format, values);
+	va_end(values);
+}
+
+void log_unheard(const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	say(NULL, format, values);
+	va_end(values);
 }
 
 void log_progress(const char *format, ...)

@@ -12,6 +12,9 @@ void log_message(const char *format, ...) PRINTF_LIKE(1, 2);
 /* If set, it is also given the text of each message. */
 extern void (*log_listener)(const char *text);
 
+/* A message that the listener need not hear, since the run holds it already. */
+void log_unheard(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Rewrites one line, if standard error is a terminal. An empty text removes it. */
 void log_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -40,6 +40,8 @@ const struct option_spec option_table[] = {
 	OPTION("stacks", "STACKS", FLAG, stacks, .help = "record host call stacks"),
 	OPTION("max-size", "MAX_SIZE", SIZE, max_size, .value_name = "SIZE", .minimum = 256 << 10,
 	       .help = "stop recording a process when its trace reaches SIZE, such as 500M"),
+	OPTION("suppressions", "SUPPRESSIONS", TEXT, suppressions, .value_name = "FILE",
+	       .help = "accept the findings that match a line KIND:GLOB of FILE"),
 	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
 	       .device_work = true, .help = "time only kernels that match; may be repeated"),
 	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .device_work = true,

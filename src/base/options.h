@@ -12,6 +12,7 @@
 #define VARIABLE_RUN_ID "NPUINJECT_RUN_ID"
 #define VARIABLE_REPETITION "NPUINJECT_REPETITION" /* which start under --runs, from 0 */
 #define VARIABLE_SUPERVISED "NPUINJECT_SUPERVISED" /* the command will print the summary */
+#define VARIABLE_RULES "NPUINJECT_RULES" /* of the suppression file, which is read only once */
 
 /* How the simulator is told which chip to be. */
 #define VARIABLE_SIM_SOC "NPUSIM_SOC"
@@ -50,6 +51,7 @@ struct options {
 	const char *exclude;
 	const char *range;
 	const char *kernel_dir;
+	const char *suppressions;
 	uint64_t runs;
 	uint64_t max_size;
 	uint64_t skip;

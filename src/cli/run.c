@@ -12,7 +12,9 @@
 #include "cli/child.h"
 #include "cli/claim.h"
 #include "cli/command.h"
+#include "import/text_file.h"
 #include "output/report.h"
+#include "trace/suppressions.h"
 
 enum {
 	SUMMARY_ROWS = 30
@@ -57,6 +59,22 @@ static void check_kernel_dir(const char *path)
 		refuse("cannot use %s for --kernel-dir: it is not a folder", path);
 }
 
+/* Read here, so that a fault in it stops us before the program starts, and a pipe will do. */
+static void pass_suppressions(const char *path)
+{
+	struct text_file file;
+	struct option_error error;
+	const char *cause = text_file_read(&file, path);
+
+	if (cause)
+		refuse("cannot read %s: %s", path, cause);
+	if (!suppressions_tidy(file.text, path, &error))
+		refuse("%s", error.text);
+	set_variable(VARIABLE_RULES, file.text);
+	unsetenv("NPUINJECT_SUPPRESSIONS");
+	free(file.text);
+}
+
 /* Flags replace their variables before those are read, so a bad one that is overruled is no fault.
  */
 static struct arguments read_options(const struct command *command, int argc, char **argv,
@@ -94,6 +112,8 @@ static void pass_options(const struct options *options, const struct arguments *
 	/* The program may change its folder before it first calls the runtime. */
 	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
 		set_variable("NPUINJECT_KERNEL_DIR", path);
+	if (options->suppressions)
+		pass_suppressions(options->suppressions);
 	set_variable(VARIABLE_SUPERVISED, "1");
 	unsetenv("NPUINJECT_RUNS");
 	unsetenv("NPUINJECT_OVERWRITE");

@@ -330,6 +330,7 @@ static void load_process(struct loader *loader, struct process *process)
 		trace_each_signature(&loader->reader, keep_arguments, loader);
 		trace_each_shapes(&loader->reader, keep_tensors, loader);
 	}
+	findings_read(&profile->findings, &profile->run, process, &loader->reader);
 	merge_conditions(profile, &loader->reader, &loader->disagreed);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
 	profile->lost += process->header.lost;
@@ -371,6 +372,7 @@ void profile_release(struct profile *profile)
 {
 	kernel_set_release(&profile->kernels);
 	timing_release(&profile->floor);
+	findings_release(&profile->findings);
 	free(profile->groups.items);
 	free(profile->portions.items);
 	free(profile->cards.items);

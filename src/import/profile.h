@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_IMPORT_PROFILE_H
 #define NPUINJECT_IMPORT_PROFILE_H
 
+#include "import/finding.h"
 #include "import/kernel.h"
 #include "import/range.h"
 #include "import/symbols.h"
@@ -90,6 +91,7 @@ struct profile {
 	uint64_t lost;
 	uint64_t lost_launches;
 	struct sample_counts counts;
+	struct findings findings;
 	bool has_stacks;
 	bool mixed;	      /* its parts were made under different conditions */
 	bool partial;	      /* it is from a report that left rows out */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "output/findings.h"
 #include "output/json.h"
 #include "output/report.h"
 
@@ -59,6 +60,7 @@ struct exporter {
 	struct json json;
 	struct symbols symbols;
 	struct ranges ranges;
+	struct findings findings;
 
 	/* For the file being read. */
 	struct trace_reader reader;
@@ -282,6 +284,7 @@ static void export_process(struct exporter *exporter, struct process *process)
 	export_heading(exporter, process);
 	while (!ferror_unlocked(exporter->json.out) && trace_next_call(&exporter->reader, &event))
 		export_call(exporter, &event);
+	findings_read(&exporter->findings, exporter->run, process, &exporter->reader);
 	overlaps_release(&exporter->overlaps);
 	map_release(&exporter->names);
 	map_release(&exporter->tensors);
@@ -291,6 +294,15 @@ static void export_process(struct exporter *exporter, struct process *process)
 	process_close(exporter->run, process, &exporter->reader);
 }
 
+static void export_finding(struct exporter *exporter, const struct finding *finding)
+{
+	struct row row = { 0 };
+
+	row_add(&row, "type", NULL, TEXT_VALUE("finding"));
+	describe_finding(&row, finding);
+	json_put_line(&exporter->json, &row);
+}
+
 void export_jsonl(struct run *run, FILE *out)
 {
 	struct exporter exporter = { .run = run, .symbols.run = run, .ranges.pool = &run->pool };
@@ -298,6 +310,10 @@ void export_jsonl(struct run *run, FILE *out)
 	json_open(&exporter.json, out);
 	foreach(process, &run->processes)
 		export_process(&exporter, process);
+	foreach(finding, &exporter.findings.shown)
+		export_finding(&exporter, *finding);
+	foreach(finding, &exporter.findings.suppressed)
+		export_finding(&exporter, *finding);
 	foreach(warning, &run->warnings) {
 		struct row row = { 0 };
 
@@ -306,6 +322,7 @@ void export_jsonl(struct run *run, FILE *out)
 		json_put_line(&exporter.json, &row);
 	}
 	json_close(&exporter.json);
+	findings_release(&exporter.findings);
 	ranges_release(&exporter.ranges);
 	symbols_release(&exporter.symbols);
 }

@@ -94,6 +94,12 @@ void xml_write_text(FILE *out, const char *text)
 	write_printable(out, text, write_xml);
 }
 
+void xml_write_line(FILE *out, const char *text)
+{
+	xml_write_text(out, text);
+	fputc('\n', out);
+}
+
 void xml_write_attribute(FILE *out, const char *name, const char *text)
 {
 	fprintf(out, " %s=\"", name);

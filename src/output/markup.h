@@ -13,6 +13,9 @@ void markdown_write_text(FILE *out, const char *text);
 /* For an element's content, or an attribute between double quotes. */
 void xml_write_text(FILE *out, const char *text);
 
+/* A page's `write_line` for XML. */
+void xml_write_line(FILE *out, const char *text);
+
 /* Writes a space, then name="text". */
 void xml_write_attribute(FILE *out, const char *name, const char *text);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "output/findings.h"
 #include "output/json.h"
 #include "output/report.h"
 
@@ -74,7 +75,7 @@ void report_write_json(const struct summary *summary, FILE *out)
 	if (profile->grouping != BY_KERNEL)
 		json_put_table(&json, table_keys[profile->grouping], &groups);
 	json_put_table(&json, "graphs", &(struct table){ 0 });
-	json_put_table(&json, "findings", &(struct table){ 0 });
+	findings_put(&profile->findings, &json);
 	json_close(&json);
 }
 

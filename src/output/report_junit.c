@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/variant.h"
+#include "output/findings.h"
 #include "output/markup.h"
 #include "output/report.h"
 
@@ -78,12 +79,6 @@ static void write_property(FILE *out, const char *name, const char *value)
 	fputs("/>\n", out);
 }
 
-static void write_line(FILE *out, const char *text)
-{
-	xml_write_text(out, text);
-	fputc('\n', out);
-}
-
 static void write_row(struct suite *suite, const struct summary_row *item)
 {
 	static const char *const choices[] = {
@@ -135,7 +130,8 @@ static void write_opening(const struct suite *suite)
 {
 	const struct conditions *conditions = &suite->summary->profile->conditions;
 	bool simulated = condition_is(conditions->simulated, "1");
-	size_t failures = 0, skipped = 0;
+	const struct findings *findings = &suite->summary->profile->findings;
+	size_t failures = findings->errors, skipped = findings->suppressed.count;
 
 	foreach(entry, &suite->entries) {
 		failures += is_failure(entry);
@@ -145,8 +141,9 @@ static void write_opening(const struct suite *suite)
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
 		"  <testsuite name=\"npuinject%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
 		"skipped=\"%zu\" time=\"%.9f\">\n    <properties>\n",
-		simulated ? " (simulated)" : "", suite->entries.count, failures, skipped,
-		suite->summary->device_us / 1e6);
+		simulated ? " (simulated)" : "",
+		suite->entries.count + findings->shown.count + findings->suppressed.count, failures,
+		skipped, suite->summary->device_us / 1e6);
 	write_property(suite->out, "mode", conditions->mode);
 	write_property(suite->out, "soc", conditions->soc);
 	write_property(suite->out, "simulated", simulated ? "true" : "false");
@@ -158,13 +155,14 @@ static void write_opening(const struct suite *suite)
 void report_write_junit(const struct summary *summary, FILE *out)
 {
 	struct suite suite = { .summary = summary, .out = out };
-	struct page notes = { out, write_line };
+	struct page notes = { out, xml_write_line };
 
 	pool_open(&suite.pool);
 	gather_entries(&suite);
 	write_opening(&suite);
 	foreach(entry, &suite.entries)
 		write_entry(&suite, entry);
+	findings_write_junit(&summary->profile->findings, out);
 	fputs("    <system-out>", out);
 	report_write_heading(summary, &notes);
 	report_write_notes(summary, &notes);

@@ -1,6 +1,7 @@
 /* The report for people: how the run was made, the table, then all that qualifies it. */
 #include <string.h>
 
+#include "output/findings.h"
 #include "output/markup.h"
 #include "output/report.h"
 #include "output/text.h"
@@ -25,6 +26,7 @@ static void write_report(const struct summary *summary, const struct page *page,
 		write_table(&table, page->out);
 		fputc('\n', page->out);
 	}
+	findings_write(&summary->profile->findings, page);
 	report_write_notes(summary, page);
 }
 

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "cann/real.h"
+#include "core/finding.h"
 #include "core/stacks.h"
 #include "core/streams.h"
 #include "modes/modes.h"
@@ -53,11 +55,17 @@ static void say_where_the_run_is(const struct settings *settings)
 {
 	static char folder[4 * PATH_MAX + 2];
 	uint64_t launches = threads_count_launches();
+	uint32_t findings = findings_count();
+	char found[32] = "";
 
 	quote(settings->folder, folder);
-	log_message("%s %" PRIu64 " launch%s%s; see the run with: npuinject report %s%s",
+	if (findings)
+		snprintf(found, sizeof(found), ", with %" PRIu32 " finding%s", findings,
+			 findings == 1 ? "" : "s");
+	log_message("%s %" PRIu64 " launch%s%s%s; see the run with: npuinject report %s%s",
 		    trace_lost_calls() ? "ran out of room while recording" : "recorded", launches,
-		    launches == 1 ? "" : "es", session.simulated ? " on the simulator" : "", folder,
+		    launches == 1 ? "" : "es", session.simulated ? " on the simulator" : "", found,
+		    folder,
 		    session.options.mode == MODE_RECORD
 			    ? "  (for device times, set NPUINJECT_MODE=time)"
 			    : "");
@@ -220,6 +228,7 @@ static bool start(const struct settings *settings, bool simulated)
 	choose_mode(modes[session.options.mode]);
 	samples_set_collector(monitor_start);
 	describe_session();
+	findings_prepare(settings->suppressions, settings->supervised);
 	log_listener = keep_message_if_captured;
 	described = true;
 

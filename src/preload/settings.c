@@ -10,6 +10,7 @@
 #include "base/environment.h"
 #include "base/macros.h"
 #include "cann/loader.h"
+#include "trace/suppressions.h"
 
 static struct settings settings;
 
@@ -80,6 +81,26 @@ static const char *kept(const char *text)
 	return text ? strdup(text) : NULL;
 }
 
+/* The command reads the file for us, and in more encodings. */
+static void read_rules(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t size = 0;
+	ssize_t length = file ? getdelim(&text, &size, '\0', file) : -1;
+
+	if (!file || !feof(file))
+		snprintf(settings.error.text, sizeof(settings.error.text), "cannot read %.300s: %s",
+			 path, length < 0 ? strerror(errno) : "it is not UTF-8 text");
+	else if (length > 0 && suppressions_tidy(text, path, &settings.error))
+		environment_set(VARIABLE_RULES, text);
+	if (!*settings.error.text)
+		environment_set("NPUINJECT_SUPPRESSIONS", "");
+	if (file)
+		fclose(file);
+	free(text);
+}
+
 static void read_settings(void)
 {
 	struct options *options = &settings.options;
@@ -95,6 +116,9 @@ static void read_settings(void)
 		options->kernel = kept(options->kernel);
 		options->exclude = kept(options->exclude);
 		choose_run();
+		if (options->suppressions)
+			read_rules(options->suppressions);
+		settings.suppressions = kept(environment_get(VARIABLE_RULES));
 		if (options->mode != MODE_RECORD)
 			find_kernels();
 		if (options->sim)

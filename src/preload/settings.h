@@ -11,6 +11,7 @@ struct settings {
 	struct options options;
 	struct option_error error; /* empty when all is well */
 	bool supervised;
+	const char *suppressions; /* the rules; NULL for none */
 	char folder[PATH_MAX];
 	char kernel_dir[PATH_MAX];
 	char run_id[RUN_ID_SIZE];

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/clock.h"
+#include "trace/format_findings.h"
 
 #define TRACE_MAGIC "NPUTRACE"
 #define TRACE_SUFFIX ".trace"
@@ -19,6 +20,7 @@ enum {
 	TRACE_WORD = 8,
 	/* The runtime ignores kernels with longer names. Includes the NUL. */
 	TRACE_LONGEST_NAME = 4096,
+	TRACE_LONGEST_FINDING = 16 << 10,
 	TRACE_DEEPEST_STACK = 64,
 	TRACE_SHOWN_ARGUMENT_WORDS = 32,
 	TRACE_SIGNATURES_PER_KERNEL = 256,
@@ -88,6 +90,9 @@ enum trace_type {
 	TRACE_SHAPES = 9,
 	TRACE_LABEL = 10,
 	TRACE_RANGE = 11,
+	TRACE_FINDING = 12,
+	TRACE_OCCURRENCE = 13,
+	TRACE_SUPPRESSION = 14,
 	/* In chunks of calls. */
 	TRACE_THREAD = 32,
 	TRACE_CALL = 33,

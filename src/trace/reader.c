@@ -16,6 +16,9 @@ static const struct {
 	[TRACE_STACK] = { sizeof(struct trace_stack), 0 },
 	[TRACE_LABEL] = { sizeof(struct trace_label), offsetof(struct trace_label, text) },
 	[TRACE_RANGE] = { sizeof(struct trace_range), 0 },
+	[TRACE_FINDING] = { sizeof(struct trace_finding), offsetof(struct trace_finding, text) },
+	[TRACE_SUPPRESSION] = { sizeof(struct trace_suppression),
+				offsetof(struct trace_suppression, text) },
 };
 
 struct id_table {
@@ -123,10 +126,11 @@ static bool keep_numbered(struct trace_definitions *known, const uint32_t *recor
 	size_t bytes = TRACE_HEAD_BYTES(record[0]);
 	const char *next = (const char *)record + layouts[type].text_at;
 	const char *text = layouts[type].text_at ? take_text(&next, end) : "";
+	size_t longest = type == TRACE_FINDING ? TRACE_LONGEST_FINDING : TRACE_LONGEST_NAME;
 	struct id_table *table = &known->tables[type];
 
-	if (bytes < layouts[type].fixed_bytes || !text || strlen(text) >= TRACE_LONGEST_NAME ||
-	    !id || id > TRACE_LARGEST_ID || id > trace_scan_offset(&known->scan) / TRACE_WORD ||
+	if (bytes < layouts[type].fixed_bytes || !text || strlen(text) >= longest || !id ||
+	    id > TRACE_LARGEST_ID || id > trace_scan_offset(&known->scan) / TRACE_WORD ||
 	    !make_room(table, id) || table->records[id])
 		return false;
 	table->records[id] = malloc(bytes);
@@ -185,6 +189,8 @@ static bool keep_definition(struct trace_reader *reader, const void *record)
 		reader->definitions->has_shapes = true;
 		return are_sound_shapes(record);
 	}
+	if (type == TRACE_OCCURRENCE)
+		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_occurrence);
 	if (type == TRACE_RANGE && !is_sound_range(record))
 		return false;
 	if (type < ARRAY_SIZE(layouts) && layouts[type].fixed_bytes)
@@ -311,6 +317,23 @@ void trace_each_shapes(struct trace_reader *reader,
 	while ((shapes = next_of_type(reader, &scan, TRACE_SHAPES)))
 		if (are_sound_shapes(shapes))
 			visit(shapes, context);
+	trace_scan_close(&scan);
+}
+
+void trace_each_occurrence(struct trace_reader *reader,
+			   void (*visit)(const struct trace_occurrence *occurrence, void *context),
+			   void *context)
+{
+	const struct trace_occurrence *occurrence;
+	struct trace_scan scan;
+
+	if (!trace_largest_id(reader, TRACE_FINDING) ||
+	    !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+		return;
+	while ((occurrence = next_of_type(reader, &scan, TRACE_OCCURRENCE)))
+		if (TRACE_HEAD_BYTES(occurrence->head) >= sizeof(*occurrence) &&
+		    occurrence->ticks >= reader->file.header.started.ticks)
+			visit(occurrence, context);
 	trace_scan_close(&scan);
 }
 

@@ -99,6 +99,11 @@ void trace_each_shapes(struct trace_reader *reader,
 		       void (*visit)(const struct trace_shapes *shapes, void *context),
 		       void *context);
 
+/* Leaves out those that were copied from a parent's file. */
+void trace_each_occurrence(struct trace_reader *reader,
+			   void (*visit)(const struct trace_occurrence *occurrence, void *context),
+			   void *context);
+
 struct trace_tensor {
 	int64_t type;
 	int64_t rank;

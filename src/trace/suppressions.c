@@ -1,0 +1,133 @@
+#include "trace/suppressions.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/pattern.h"
+#include "trace/finding.h"
+
+#define ANY_KIND "*"
+
+struct piece {
+	const char *start;
+	const char *end;
+};
+
+/* No-break and ideographic spaces come with text that was pasted, or typed in Chinese. */
+static size_t space_at(const char *at, const char *end)
+{
+	static const char *const spaces[] = { " ", "\t", "\xc2\xa0", "\xe3\x80\x80",
+					      "\xef\xbb\xbf" };
+
+	for (size_t which = 0; which < ARRAY_SIZE(spaces); which++) {
+		size_t length = strlen(spaces[which]);
+
+		if ((size_t)(end - at) >= length && !memcmp(at, spaces[which], length))
+			return length;
+	}
+	return 0;
+}
+
+static struct piece trimmed(const char *start, const char *end)
+{
+	const char *last;
+
+	for (size_t length; (length = space_at(start, end));)
+		start += length;
+	last = start;
+	for (const char *at = start; at < end;) {
+		size_t length = space_at(at, end);
+
+		at += length ?: 1;
+		last = length ? last : at;
+	}
+	return (struct piece){ start, last };
+}
+
+static int length_of(struct piece piece)
+{
+	return (int)(piece.end - piece.start);
+}
+
+static bool spells(struct piece piece, const char *word)
+{
+	return !strncasecmp(piece.start, word, (size_t)length_of(piece)) &&
+	       strlen(word) == (size_t)length_of(piece);
+}
+
+static bool is_kind(struct piece piece)
+{
+	for (const char *const *key = finding_keys; *key; key++)
+		if (spells(piece, *key))
+			return true;
+	return spells(piece, ANY_KIND);
+}
+
+static void list_kinds(struct option_error *error)
+{
+	for (const char *const *key = finding_keys; *key; key++) {
+		size_t used = strlen(error->text);
+
+		snprintf(error->text + used, sizeof(error->text) - used, " %s%s", *key,
+			 key[1] ? "," : " or " ANY_KIND);
+	}
+}
+
+/* Returns where the next rule goes, or NULL when the line is no rule. */
+static char *keep_rule(char *to, struct piece line)
+{
+	const char *colon = memchr(line.start, ':', (size_t)length_of(line));
+	struct piece kind = trimmed(line.start, colon ?: line.start);
+	struct piece glob = trimmed(colon ? colon + 1 : line.end, line.end);
+
+	if (!is_kind(kind) || !length_of(glob) || length_of(line) >= TRACE_LONGEST_NAME)
+		return NULL;
+	while (kind.start < kind.end)
+		*to++ = (char)tolower((unsigned char)*kind.start++);
+	*to++ = ':';
+	return (char *)memmove(to, glob.start, (size_t)length_of(glob)) + length_of(glob);
+}
+
+bool suppressions_tidy(char *text, const char *path, struct option_error *error)
+{
+	const char *next = text;
+	char *to = text;
+
+	for (size_t number = 1; *next; number++) {
+		struct piece line = trimmed(next, next + strcspn(next, "#\r\n"));
+
+		next += strcspn(next, "\r\n");
+		next += *next == '\r';
+		next += *next == '\n';
+		if (!length_of(line))
+			continue;
+		if (to != text)
+			*to++ = '\n';
+		to = keep_rule(to, line);
+		if (!to) {
+			snprintf(error->text, sizeof(error->text),
+				 "%.150s:%zu: '%.*s' is no rule: expected KIND:GLOB, where KIND is",
+				 path, number, MIN_OF(length_of(line), 60), line.start);
+			list_kinds(error);
+			return false;
+		}
+	}
+	*to = '\0';
+	if (to - text > LONGEST_SUPPRESSIONS)
+		snprintf(error->text, sizeof(error->text), "%.300s has over %d KiB of rules", path,
+			 LONGEST_SUPPRESSIONS >> 10);
+	return to - text <= LONGEST_SUPPRESSIONS;
+}
+
+bool suppression_covers(const char *rule, const char *kind, const char *name)
+{
+	struct piece wanted = { rule, rule + strcspn(rule, ":\n") };
+	char globs[TRACE_LONGEST_NAME];
+
+	if (*wanted.end != ':' || !(spells(wanted, kind) || spells(wanted, ANY_KIND)))
+		return false;
+	snprintf(globs, sizeof(globs), "%.*s", (int)strcspn(wanted.end + 1, "\n"), wanted.end + 1);
+	return pattern_matches(globs, name);
+}
