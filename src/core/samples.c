@@ -4,10 +4,9 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t collector_once = PTHREAD_ONCE_INIT;
-static pthread_cond_t collector_wanted, collected;
+static pthread_cond_t collected;
 
-static bool (*start_collector)(void);
-static bool collector_runs;
+static struct duty *collector;
 static unsigned pending, waiters;
 static const struct stream *borrowed_from;
 static _Atomic uint64_t progress;
@@ -30,9 +29,9 @@ static bool wait_until(pthread_cond_t *condition, uint64_t deadline_ns)
 	return !pthread_cond_timedwait(condition, &lock, &deadline);
 }
 
-void samples_set_collector(bool (*start)(void))
+void samples_set_collector(struct duty *duty)
 {
-	start_collector = start;
+	collector = duty;
 }
 
 static void prepare_collector(void)
@@ -41,16 +40,14 @@ static void prepare_collector(void)
 
 	pthread_condattr_init(&monotonic);
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-	pthread_cond_init(&collector_wanted, &monotonic);
 	pthread_cond_init(&collected, &monotonic);
 	pthread_condattr_destroy(&monotonic);
-	collector_runs = start_collector();
 }
 
 bool samples_have_collector(void)
 {
 	pthread_once(&collector_once, prepare_collector);
-	return collector_runs;
+	return duty_start(collector);
 }
 
 uint64_t samples_next_position(void)
@@ -73,7 +70,7 @@ void samples_queue(struct stream *stream, struct sample *sample)
 	queue->newest = sample;
 	queue->tasks += sample->tasks;
 	if (!pending++)
-		pthread_cond_signal(&collector_wanted);
+		duty_wake(collector);
 }
 
 static struct sample *dequeue(struct stream_samples *queue)
@@ -135,7 +132,7 @@ bool samples_await_progress(uint64_t seen, uint64_t deadline_ns)
 
 	samples_lock();
 	waiters++;
-	pthread_cond_signal(&collector_wanted);
+	duty_wake(collector);
 	while (in_time && progress == seen)
 		in_time = wait_until(&collected, deadline_ns);
 	waiters--;
@@ -157,19 +154,14 @@ void samples_abandon(struct stream *stream)
 	samples_unlock();
 }
 
-void samples_nap(uint64_t ns)
+enum sample_demand samples_demand(void)
 {
-	enum {
-		HURRIED_NS = 50000
-	};
+	enum sample_demand demand;
 
 	samples_lock();
-	if (pending)
-		wait_until(&collector_wanted,
-			   clock_ns(CLOCK_MONOTONIC) + (waiters ? HURRIED_NS : ns));
-	while (!pending)
-		pthread_cond_wait(&collector_wanted, &lock);
+	demand = !pending ? SAMPLES_NONE : waiters ? SAMPLES_AWAITED : SAMPLES_PENDING;
 	samples_unlock();
+	return demand;
 }
 
 static struct sample *borrowed;

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "cann/abi.h"
+#include "core/duty.h"
 #include "trace/writer.h"
 
 struct context;
@@ -73,12 +74,17 @@ bool samples_await_progress(uint64_t seen, uint64_t deadline_ns);
 /* Gives up on the stream's samples. Their events are never touched again. */
 void samples_abandon(struct stream *stream);
 
-/* How to start the collector, which is done when the first sample is about to be taken. */
-void samples_set_collector(bool (*start)(void));
+/* The collector is started when the first sample is about to be taken. */
+void samples_set_collector(struct duty *duty);
 bool samples_have_collector(void);
 
-/* The collector's side. The nap ends early for a waiter, and lasts while nothing is pending. */
-void samples_nap(uint64_t ns);
+/* The collector's side. It is woken when the demand rises. */
+enum sample_demand {
+	SAMPLES_NONE,
+	SAMPLES_PENDING,
+	SAMPLES_AWAITED,
+};
+enum sample_demand samples_demand(void);
 struct sample *samples_borrow_oldest(struct stream *stream);
 void samples_return(struct stream *stream, const struct trace_sample *result_if_finished);
 

@@ -14,7 +14,7 @@
 #include "core/stacks.h"
 #include "core/streams.h"
 #include "modes/modes.h"
-#include "monitor/monitor.h"
+#include "monitor/collector.h"
 #include "preload/settings.h"
 
 static const struct mode record_mode;
@@ -112,6 +112,7 @@ static void after_fork_in_child(void)
 {
 	trace_after_fork_in_child();
 	threads_after_fork_in_child();
+	duties_after_fork_in_child();
 	session.exiting_thread = NULL;
 	if (contexts_first()) {
 		session.runtime_inherited = true;
@@ -226,7 +227,7 @@ static bool start(const struct settings *settings, bool simulated)
 	session.options = settings->options;
 	session.simulated = simulated;
 	choose_mode(modes[session.options.mode]);
-	samples_set_collector(monitor_start);
+	samples_set_collector(&collector_duty);
 	describe_session();
 	findings_prepare(settings->suppressions, settings->supervised);
 	log_listener = keep_message_if_captured;

@@ -1,13 +1,10 @@
-#include "monitor/monitor.h"
+#include "monitor/collector.h"
 
-#include <signal.h>
-#include <string.h>
-
-#include "base/log.h"
 #include "cann/calls.h"
 #include "core/streams.h"
 
 enum {
+	HURRIED_NAP_NS = 50000,
 	SHORTEST_NAP_NS = 100000,
 	LONGEST_NAP_NS = 2000000,
 };
@@ -69,34 +66,20 @@ static bool collect_finished(struct stream *stream)
 	return any;
 }
 
-static void *run(void *unused)
+static uint64_t collect_all(uint64_t now_ns)
 {
-	thread_silence();
-	for (uint64_t nap = SHORTEST_NAP_NS;; nap = MIN_OF(2 * nap, (uint64_t)LONGEST_NAP_NS)) {
-		samples_nap(nap);
-		for (struct stream *stream = streams_first(); stream; stream = stream->next)
-			if (collect_finished(stream))
-				nap = SHORTEST_NAP_NS / 2;
-	}
-	return unused;
+	static uint64_t nap = SHORTEST_NAP_NS;
+	enum sample_demand demand;
+
+	(void)now_ns;
+	nap = MIN_OF(2 * nap, (uint64_t)LONGEST_NAP_NS);
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		if (collect_finished(stream))
+			nap = SHORTEST_NAP_NS;
+	demand = samples_demand();
+	if (demand == SAMPLES_NONE)
+		return DUTY_IDLE;
+	return clock_ns(CLOCK_MONOTONIC) + (demand == SAMPLES_AWAITED ? HURRIED_NAP_NS : nap);
 }
 
-bool monitor_start(void)
-{
-	sigset_t all, before;
-	pthread_t thread;
-	int error;
-
-	/* The thread inherits the mask: the program's signals must reach the program's threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, run, NULL);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error) {
-		log_message("cannot start the thread that collects samples: %s", strerror(error));
-		return false;
-	}
-	pthread_setname_np(thread, "npuinject");
-	pthread_detach(thread);
-	return true;
-}
+struct duty collector_duty = { .run = collect_all };
