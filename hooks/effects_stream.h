@@ -13,7 +13,8 @@
 
 #define works() OPERATION(WORK)
 #define works_on(stream) on(stream, OPERATION(WORK))
-#define orders(stream) on(stream, OPERATION(ORDER))
+#define orders(step, handle, stream) \
+	on(stream, OPERATION_WITH(ORDER, order, ((struct order_operation){ ORDER_##step, handle })))
 #define records(handle, stream) on(stream, OPERATION_WITH(RECORD_EVENT, event, handle))
 #define awaits(handle, stream) on(stream, OPERATION_WITH(AWAIT_EVENT, event, handle))
 #define measures(start, end) \
@@ -21,6 +22,9 @@
 #define syncs_stream(stream) on(stream, OPERATION(SYNC))
 #define syncs_context() OPERATION(SYNC)
 #define syncs_event(handle) OPERATION_WITH(SYNC_EVENT, event, handle)
+#define queries_event(handle, done) OPERATION_WITH(QUERY, query, ((struct query){ handle, done }))
+#define queries_stream(stream, done) on(stream, queries_event(NULL, done))
+#define waits_are_over(status) ((status) == 0) /* in both layers */
 
 #define creates_stream(made, flagged) \
 	(operation->stream = made, OPERATION_WITH(CREATE_STREAM, detached, flagged))

@@ -117,6 +117,23 @@ struct tensor_operation {
 	const void *storage;
 };
 
+enum order_step {
+	ORDER_OTHER,
+	ORDER_RESET_EVENT,
+	ORDER_RECORD_NOTIFY,
+	ORDER_AWAIT_NOTIFY,
+	ORDER_RECORD_COUNT, /* any change to a counting notify */
+	ORDER_AWAIT_COUNT,
+	ORDER_WRITE_VALUE,
+	ORDER_AWAIT_VALUE,
+	ORDER_CALLBACK,
+};
+
+struct order_operation {
+	enum order_step step;
+	const void *handle; /* the event, the notify or the value's address */
+};
+
 enum operation_kind {
 	OP_PLAIN,
 	OP_LAUNCH,
@@ -128,6 +145,7 @@ enum operation_kind {
 	OP_AWAIT_EVENT,
 	OP_SYNC, /* of the stream if there is one, else of the context */
 	OP_SYNC_EVENT,
+	OP_QUERY, /* of the stream if there is one, else of the event */
 
 	OP_LOAD,
 	OP_UNLOAD,
@@ -166,7 +184,12 @@ struct operation {
 		struct naming_operation naming;
 		struct builder_operation builder;
 		struct tensor_operation tensor;
+		struct order_operation order;
 		aclrtEvent event;
+		struct query {
+			aclrtEvent event;
+			bool complete; /* what the program was told */
+		} query;
 		struct event_pair {
 			aclrtEvent start;
 			aclrtEvent end;

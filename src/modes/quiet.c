@@ -103,7 +103,7 @@ void quiet_observe(struct call *call, const struct operation *operation)
 {
 	struct stream *own = call->stream;
 
-	if (call->result)
+	if (call->result || operation->kind == OP_QUERY)
 		return;
 	if (own && operation->kind == OP_CREATE_STREAM) {
 		own->samples.has_work = own->samples.will_not_drain = false;
