@@ -36,7 +36,6 @@ typedef int cann_enum;
 typedef cann_enum aclFormat;
 typedef cann_enum aclRegisterCallbackType;
 typedef cann_enum aclSysParamOpt;
-typedef cann_enum aclmdlRICaptureStatus;
 typedef cann_enum aclmdlRICondHandleFlag;
 typedef cann_enum aclmdlRITaskType;
 typedef cann_enum aclrtAtomicOperation;
@@ -60,7 +59,6 @@ typedef cann_enum aclrtMemPoolAttr;
 typedef cann_enum aclrtMemSharedHandleType;
 typedef cann_enum aclrtReduceKind;
 typedef cann_enum aclrtSnapShotStage;
-typedef cann_enum aclrtStreamAttr;
 typedef cann_enum aclrtTsId;
 typedef cann_enum aclrtDeviceState;
 typedef cann_enum aclrtDeviceTaskAbortStage;
@@ -75,7 +73,7 @@ typedef struct aclrtBarrierTaskInfo aclrtBarrierTaskInfo;
 typedef struct aclrtCntNotifyRecordInfo aclrtCntNotifyRecordInfo;
 typedef struct aclrtCntNotifyWaitInfo aclrtCntNotifyWaitInfo;
 typedef struct aclrtErrorInfo aclrtErrorInfo;
-typedef struct aclrtExceptionInfo aclrtExceptionInfo;
+typedef struct rtExceptionInfo aclrtExceptionInfo;
 typedef struct aclrtGroupInfo aclrtGroupInfo;
 typedef struct aclrtMallocConfig aclrtMallocConfig;
 typedef struct aclrtMemAccessDesc aclrtMemAccessDesc;
@@ -86,7 +84,6 @@ typedef struct aclrtRandomNumTaskInfo aclrtRandomNumTaskInfo;
 typedef struct aclrtServerPid aclrtServerPid;
 typedef struct aclrtSnapShotBackupArgs aclrtSnapShotBackupArgs;
 typedef struct aclrtSnapShotRestoreArgs aclrtSnapShotRestoreArgs;
-typedef union aclrtStreamAttrValue aclrtStreamAttrValue;
 typedef struct aclrtTaskUpdateInfo aclrtTaskUpdateInfo;
 typedef struct aclrtUtilizationInfo aclrtUtilizationInfo;
 typedef struct aclrtUuid aclrtUuid;
@@ -140,6 +137,18 @@ enum {
 	ACL_STREAM_WAIT_VALUE_EQ = 1,
 	ACL_STREAM_WAIT_VALUE_AND = 2,
 	ACL_STREAM_WAIT_VALUE_NOR = 3,
+};
+
+enum {
+	ACL_MODEL_STREAM_FLAG_HEAD = 0,
+	ACL_MODEL_STREAM_FLAG_DEFAULT = 0x7fffffff,
+};
+
+enum {
+	ACL_RT_IPC_MEM_EXPORT_FLAG_DEFAULT = 0,
+	ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION = 1,
+	ACL_RT_IPC_MEM_IMPORT_FLAG_DEFAULT = 0,
+	ACL_RT_IPC_MEM_IMPORT_FLAG_ENABLE_PEER_ACCESS = 1,
 };
 
 enum {
@@ -233,6 +242,29 @@ typedef enum {
 	ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
 	ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2,
 } aclmdlRICaptureMode;
+
+typedef enum {
+	ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
+	ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
+	ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2,
+} aclmdlRICaptureStatus;
+
+typedef enum {
+	ACL_STREAM_ATTR_FAILURE_MODE = 1,
+	ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK = 2,
+	ACL_STREAM_ATTR_USER_CUSTOM_TAG = 3,
+	ACL_STREAM_ATTR_CACHE_OP_INFO = 4,
+	ACL_STREAM_ATTR_PRIORITY = 5,
+} aclrtStreamAttr;
+
+typedef union {
+	uint64_t failureMode;
+	uint32_t overflowSwitch;
+	uint32_t userCustomTag;
+	uint32_t cacheOpInfoSwitch;
+	uint32_t streamPriority;
+	uint32_t reserve[4];
+} aclrtStreamAttrValue;
 
 typedef enum {
 	ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD = 1,

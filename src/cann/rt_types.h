@@ -68,6 +68,7 @@ typedef struct rtBarrierTaskInfo_t rtBarrierTaskInfo_t;
 typedef struct rtCmoTaskCfg_t rtCmoTaskCfg_t;
 typedef struct rtCmoTaskInfo_t rtCmoTaskInfo_t;
 typedef struct rtDvppCfg_t rtDvppCfg_t;
+typedef struct rtExceptionInfo rtExceptionInfo_t;
 typedef struct rtFreeHostSharedMemoryIn rtFreeHostSharedMemoryIn;
 typedef struct rtKernelLaunchCfg_t rtKernelLaunchCfg_t;
 typedef struct rtLoadBinaryConfig_t rtLoadBinaryConfig_t;
@@ -96,7 +97,9 @@ typedef struct rtUuid_t rtUuid_t;
 
 typedef void (*rtCallback_t)(void *);
 typedef int32_t (*rtKernelLaunchFillFunc)(void *, uint32_t);
+typedef void (*rtOpExceptionCallback)(rtExceptionInfo_t *, void *);
 typedef void (*rtStreamStateCallback)(rtStream_t, bool);
+typedef void (*rtTaskFailCallback)(rtExceptionInfo_t *);
 typedef void (*rtsStreamStateCallback)(rtStream_t, rtStreamState, void *);
 
 enum {

@@ -114,4 +114,4 @@ PASS(aclmdlRIBindStream, a0, rtsModelBindStream)
 PASS(aclmdlRIUnbindStream, a0, rtsModelUnbindStream)
 PASS(aclmdlRIDestroy, a0, rtModelDestroy)
 FORWARD(aclmdlRICaptureGetInfo, a0 && (a1 || a2),
-	rtStreamGetCaptureInfo(a0, a1 ? a1 : &(int){ 0 }, a2))
+	rtStreamGetCaptureInfo(a0, a1 ? (int *)a1 : &(int){ 0 }, a2))
