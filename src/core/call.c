@@ -95,31 +95,51 @@ static observer *const observers[OP_COUNT] = {
 	[OP_RESET] = changed_context,
 };
 
+void session_listen(enum listener listener, const struct mode *hooks)
+{
+	session.listeners[listener] = hooks;
+	if (hooks)
+		session.watching |= 1U << listener;
+	else
+		session.watching &= ~(1U << listener);
+}
+
 void call_before(struct call *call, const struct operation *operation)
 {
-	mode_hook *hook = session.mode->on[operation->kind].before;
 	int saved_errno = *call->thread->errno_at;
 
+	call->watched = true;
 	call->fetched = NULL;
-	if (!hook)
-		return;
-	call->stream = operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
-	hook(call, operation);
+	for (size_t at = 0; at < LISTENERS; at++) {
+		const struct mode *listener = call->heard[at] = session.listeners[at];
+
+		if (!listener || !listener->on[operation->kind].before)
+			continue;
+		call->stream =
+			operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
+		listener->on[operation->kind].before(call, operation);
+	}
 	*call->thread->errno_at = saved_errno;
+}
+
+void call_tell_listeners(struct call *call, const struct operation *operation)
+{
+	for (size_t at = LISTENERS; at--;)
+		if (call->heard[at] && call->heard[at]->on[operation->kind].after)
+			call->heard[at]->on[operation->kind].after(call, operation);
 }
 
 void call_after(struct call *call, const struct operation *operation)
 {
 	observer *observe = observers[operation->kind];
-	mode_hook *hook = session.mode->on[operation->kind].after;
 
 	call->stream = stream_of_finished_call(call, operation);
 	if (observe)
 		observe(call, operation);
 	else
 		record_plain(call);
-	if (hook)
-		hook(call, operation);
+	if (call->watched)
+		call_tell_listeners(call, operation);
 	call_leave(call);
 }
 

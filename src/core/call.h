@@ -11,6 +11,7 @@ struct call {
 	enum api api;
 	int result; /* the mode may change what the program is told */
 	int saved_errno;
+	bool watched; /* call_before() has run, and has filled in `heard` */
 	uint64_t start;
 	uint64_t end;
 	/* From the mode's `before`: a launch's arguments, if it has fetched them from the device.
@@ -19,6 +20,7 @@ struct call {
 	/* For the mode's `after`. */
 	struct stream *stream;	/* of an operation on a stream; NULL if it is unknown */
 	struct trace_slot slot; /* of a launch */
+	const struct mode *heard[LISTENERS];
 };
 
 static inline void call_guard(struct thread *thread, bool inside)
@@ -35,6 +37,9 @@ static inline void call_leave(const struct call *call)
 
 /* Only when session.watching. */
 void call_before(struct call *call, const struct operation *operation);
+
+/* Only when call->watched. */
+void call_tell_listeners(struct call *call, const struct operation *operation);
 
 /* Each of these records the call, and leaves it. */
 void call_after(struct call *call, const struct operation *operation);

@@ -36,6 +36,12 @@ void record_own_launch(struct call *call, struct kernel *kernel, uint32_t blocks
 	record_launch(call, kernel, &(struct launch){ .blocks = blocks }, timed);
 }
 
+static inline bool wants_sample(const struct call *call)
+{
+	return unlikely(call->watched) && call->heard[LISTENER_MODE] &&
+	       call->heard[LISTENER_MODE]->takes_samples;
+}
+
 void call_after_launch(struct call *call, const struct operation *operation)
 {
 	const struct launch *launch = &operation->launch;
@@ -46,7 +52,7 @@ void call_after_launch(struct call *call, const struct operation *operation)
 	call->stream = stream_of_finished_call(call, operation);
 	if (unlikely(!kernel) && !call->result)
 		kernel = kernel_learn(&launch->kernel);
-	record_launch(call, kernel, launch, session.mode->takes_samples);
+	record_launch(call, kernel, launch, wants_sample(call));
 
 	/* Only this thread writes the count, so it needs no locked instruction. */
 	atomic_store_explicit(&thread->launches,
@@ -55,8 +61,8 @@ void call_after_launch(struct call *call, const struct operation *operation)
 	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
 		trace_mark_exit(TRACE_EXITED_MID_LAUNCH);
 
-	if (unlikely(session.watching) && session.mode->on[OP_LAUNCH].after)
-		session.mode->on[OP_LAUNCH].after(call, operation);
+	if (unlikely(call->watched))
+		call_tell_listeners(call, operation);
 	if (unlikely(launch->arguments.at == &thread->configured))
 		builder_reset(&thread->configured);
 	call_leave(call);

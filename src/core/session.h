@@ -23,9 +23,16 @@ struct mode {
 	void (*exiting)(void);
 };
 
+/* Who is told of operations: in this order before one, and in the other after it. */
+enum listener {
+	LISTENER_MODE,
+	LISTENERS
+};
+
 struct session {
 	const struct mode *mode;
-	bool watching; /* the mode has something to do before some operation */
+	const struct mode *_Atomic listeners[LISTENERS];
+	_Atomic uint32_t watching; /* a bit for each listener that is there */
 	bool simulated;
 	/* Forked from a process that had a device: the runtime here has lost its threads. */
 	bool runtime_inherited;
@@ -36,6 +43,9 @@ struct session {
 };
 
 extern struct session session __attribute__((visibility("hidden")));
+
+/* NULL for none. Calls that are under way end with the listeners that they began with. */
+void session_listen(enum listener listener, const struct mode *hooks);
 
 static inline void registries_lock(void)
 {

@@ -36,7 +36,7 @@ static bool described; /* inherited across a fork, as the definitions are */
 static void choose_mode(const struct mode *mode)
 {
 	session.mode = mode;
-	session.watching = mode != &record_mode;
+	session_listen(LISTENER_MODE, mode == &record_mode ? NULL : mode);
 }
 
 /* So that the line can be pasted into a shell. */

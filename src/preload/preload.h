@@ -21,6 +21,7 @@ ALWAYS_INLINE bool call_enter(struct call *call, enum api api)
 	call_guard(thread, true);
 	call->thread = thread;
 	call->api = api;
+	call->watched = false;
 	return true;
 }
 
