@@ -71,6 +71,14 @@ int cann_synchronize(aclrtStream stream, int32_t timeout_ms)
 		     timeout_ms);
 }
 
+bool cann_stream_is_idle(aclrtStream stream)
+{
+	aclrtStreamStatus status = ACL_STREAM_STATUS_COMPLETE;
+
+	return !EITHER(aclrtStreamQuery, (stream, &status), rtStreamQuery, (stream)) &&
+	       status == ACL_STREAM_STATUS_COMPLETE;
+}
+
 int cann_destroy_stream(aclrtStream stream)
 {
 	return TWINS(aclrtDestroyStream, rtStreamDestroy, stream);

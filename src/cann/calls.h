@@ -20,6 +20,7 @@ int cann_default_stream(aclrtStream *stream);
 int cann_stream_id(aclrtStream stream, int32_t *id);
 int cann_create_stream(aclrtStream *stream);
 int cann_synchronize(aclrtStream stream, int32_t timeout_ms);
+bool cann_stream_is_idle(aclrtStream stream);
 int cann_destroy_stream(aclrtStream stream);
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);

@@ -8,6 +8,7 @@
 #include "modes/modes.h"
 #include "modes/quiet.h"
 #include "modes/reach.h"
+#include "modes/repeat.h"
 #include "modes/replay.h"
 #include "modes/surround.h"
 
@@ -16,11 +17,8 @@ enum {
 	MOST_ROWS = 64,
 };
 
-#define CAN_REPLAY STOP_PRECISE
-
 static struct map benched;    /* by kernel and row */
 static struct map row_counts; /* by kernel and case */
-static atomic_bool memory_is_shared;
 
 /* What `before` leaves for `after`. */
 static __thread struct attempt {
@@ -103,7 +101,7 @@ static enum trace_stop save_memory(const struct launch *launch)
 	const struct sequence *sequence = &attempt.surround.sequence;
 	struct reach reach;
 
-	if (!quiet_drain_device(sequence->thread))
+	if (!quiet_drain_device(sequence->thread, NULL))
 		return STOP_NOT_DRAINED;
 	reach_read(&reach, attempt.surround.kernel, launch);
 	if (reach_has_host_memory(&reach))
@@ -119,10 +117,7 @@ static bool swap_lock(bool alone)
 	pthread_mutex_t *stream_lock = &attempt.surround.sequence.stream->samples.sequence_lock;
 
 	pthread_mutex_unlock(stream_lock);
-	quiet_release();
-	alone = alone && quiet_take_alone();
-	if (!alone)
-		quiet_share();
+	alone = quiet_swap(alone);
 	pthread_mutex_lock(stream_lock);
 	if (any_capture_is_open())
 		attempt.surround.refusal = OUTCOME_CAPTURE;
@@ -134,17 +129,15 @@ static bool swap_lock(bool alone)
 static enum trace_stop prepare_replay(const struct launch *launch)
 {
 	struct surround *surround = &attempt.surround;
-	enum trace_stop obstacle = STOP_FAILED;
+	enum trace_stop obstacle = repeat_obstacle(surround->kernel, launch);
 	enum trace_outcome refusal;
 
-	if (!surround->kernel->has_tiling_key &&
-	    (surround->kernel->binary || launch->kernel.route == ROUTE_NAME))
-		return STOP_AI_CPU;
-	if (memory_is_shared)
-		return STOP_SHARED_MEMORY;
+	if (obstacle != CAN_REPLAY)
+		return obstacle;
 	if (!swap_lock(true))
 		return STOP_NOT_DRAINED;
 
+	obstacle = STOP_FAILED;
 	footprint_begin();
 	if (surround->refusal == NO_REFUSAL &&
 	    (surround->sequence.sampler =
@@ -211,30 +204,12 @@ static void after_launch(struct call *call, const struct operation *operation)
 	surround_end(&attempt.surround, call);
 }
 
-/* Waits are not among them: one that held the lock could wait for a thread that needs it. */
-static const bool disturbs_replay[OP_COUNT] = {
-	[OP_LAUNCH] = true,	 [OP_MEMORY] = true,	      [OP_SHARE] = true,
-	[OP_WORK] = true,	 [OP_ORDER] = true,	      [OP_RECORD_EVENT] = true,
-	[OP_AWAIT_EVENT] = true, [OP_UNLOAD] = true,	      [OP_DESTROY_STREAM] = true,
-	[OP_BIND_STREAM] = true, [OP_CAPTURE] = true,	      [OP_TASK_UPDATE] = true,
-	[OP_RESET] = true,	 [OP_DESTROY_CONTEXT] = true, [OP_FINALIZE] = true,
-};
-
-/* Raw tasks are how collectives reach the device. */
-static bool shares_memory(const struct operation *operation)
-{
-	return operation->kind == OP_SHARE ||
-	       (operation->kind == OP_MEMORY && operation->memory.imported) ||
-	       (operation->kind == OP_LAUNCH && operation->launch.raw);
-}
-
 static void before(struct call *call, const struct operation *operation)
 {
 	mode_hook *hook =
 		operation->kind == OP_LAUNCH ? before_launch : time_mode.on[operation->kind].before;
 
-	if (disturbs_replay[operation->kind])
-		quiet_share();
+	quiet_before(call, operation);
 	if (hook)
 		hook(call, operation);
 }
@@ -246,11 +221,7 @@ static void after(struct call *call, const struct operation *operation)
 
 	if (hook)
 		hook(call, operation);
-	if (!call->result && shares_memory(operation))
-		memory_is_shared = true;
-	quiet_observe(call, operation);
-	if (disturbs_replay[operation->kind])
-		quiet_release();
+	quiet_after(call, operation);
 }
 
 static void exiting(void)

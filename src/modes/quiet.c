@@ -4,20 +4,20 @@
 #include "core/memory.h"
 #include "modes/footprint.h"
 
+enum {
+	BRIEF_WAIT_MS = 500
+};
+
 /* Threads that launch without pause must not keep a replay waiting. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static atomic_bool memory_is_shared;
 
 static int32_t wait_limit_ms(void)
 {
 	return (int32_t)MIN_OF(session.options.wait_limit, (uint64_t)INT32_MAX / 1000) * 1000;
 }
 
-void quiet_share(void)
-{
-	pthread_rwlock_rdlock(&lock);
-}
-
-bool quiet_take_alone(void)
+static bool take_alone(void)
 {
 	static atomic_bool timed_out;
 	struct timespec deadline;
@@ -32,15 +32,19 @@ bool quiet_take_alone(void)
 	return taken;
 }
 
-void quiet_release(void)
+bool quiet_swap(bool alone)
 {
 	pthread_rwlock_unlock(&lock);
+	if (alone && take_alone())
+		return true;
+	pthread_rwlock_rdlock(&lock);
+	return false;
 }
 
-int quiet_drain_stream(struct stream *stream)
+static int drain(struct stream *stream, int32_t limit_ms)
 {
 	struct stream_samples *state = &stream->samples;
-	int error = cann_synchronize(stream->handle, wait_limit_ms());
+	int error = cann_synchronize(stream->handle, limit_ms);
 
 	state->has_work = state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 	if (state->has_work)
@@ -53,30 +57,49 @@ int quiet_drain_stream(struct stream *stream)
 	return error;
 }
 
-static bool drain_in_its_context(struct stream *stream, const struct context *current)
+int quiet_drain_stream(struct stream *stream)
 {
-	bool elsewhere = stream->context != current;
-	int error;
-
-	/* It timed out before, and the program has not seen it finish since. */
-	if (stream->samples.will_not_drain ||
-	    (elsewhere && cann_set_context(stream->context->handle)))
-		return false;
-	error = quiet_drain_stream(stream);
-	if (elsewhere)
-		cann_set_context(current->handle);
-	/* After any error we cannot tell whether the stream has stopped. */
-	return !error;
+	return drain(stream, wait_limit_ms());
 }
 
-bool quiet_drain_device(struct thread *thread)
+int quiet_drain_replays(struct stream *stream)
+{
+	int owed_before = stream->samples.owed_error, error = quiet_drain_stream(stream);
+
+	stream->samples.owed_error = owed_before;
+	return error;
+}
+
+/* After any error we cannot tell whether the stream has stopped. */
+bool quiet_try_stream(struct stream *stream, bool may_be_held)
+{
+	/* It timed out before, so it is not waited for again until it has finished. */
+	if (stream->samples.will_not_drain && !cann_stream_is_idle(stream->handle))
+		return false;
+	return !drain(stream, may_be_held ? BRIEF_WAIT_MS : wait_limit_ms());
+}
+
+static bool drain_in_its_context(struct stream *stream, const struct context *current, bool held)
+{
+	bool elsewhere = stream->context != current, drained;
+
+	if (elsewhere && cann_set_context(stream->context->handle))
+		return false;
+	drained = quiet_try_stream(stream, held);
+	if (elsewhere)
+		cann_set_context(current->handle);
+	return drained;
+}
+
+bool quiet_drain_device(struct thread *thread, bool (*may_be_held)(struct stream *stream))
 {
 	const struct context *current = thread->context;
 
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
 		if (stream->alive && stream->samples.has_work &&
 		    stream->context->device == current->device && !stream->detached &&
-		    !stream->bound && !drain_in_its_context(stream, current))
+		    !stream->bound &&
+		    !drain_in_its_context(stream, current, may_be_held && may_be_held(stream)))
 			return false;
 	return true;
 }
@@ -88,18 +111,17 @@ static void after_synchronize(struct call *call, struct stream *stream)
 		footprint_owe_error(call->result);
 }
 
-/* The runtime synchronizes the stream for a copy to or from host memory that is not its own. */
-static bool copies_pageable_memory(const struct operation *operation)
+bool quiet_copy_is_pageable(const struct operation *operation)
 {
 	const struct memory_operation *copy = &operation->memory;
 	struct allocation found;
 
-	return operation->kind == OP_MEMORY && copy->address && copy->source &&
-	       !(memory_find((uintptr_t)copy->address, &found) &&
-		 memory_find((uintptr_t)copy->source, &found));
+	return operation->kind == OP_MEMORY && copy->action == TRACE_COPY &&
+	       ((copy->address && !memory_find((uintptr_t)copy->address, &found)) ||
+		(copy->source && !memory_find((uintptr_t)copy->source, &found)));
 }
 
-void quiet_observe(struct call *call, const struct operation *operation)
+static void follow_streams(struct call *call, const struct operation *operation)
 {
 	struct stream *own = call->stream;
 
@@ -110,7 +132,7 @@ void quiet_observe(struct call *call, const struct operation *operation)
 		own->samples.owed_error = 0;
 	} else if (own && operation->kind != OP_SYNC) {
 		own->samples.has_work = true;
-		if (own->samples.owed_error && copies_pageable_memory(operation))
+		if (own->samples.owed_error && quiet_copy_is_pageable(operation))
 			after_synchronize(call, own);
 	} else if (operation->kind == OP_SYNC) {
 		for (struct stream *stream = streams_first(); stream; stream = stream->next)
@@ -119,4 +141,42 @@ void quiet_observe(struct call *call, const struct operation *operation)
 				    : stream->alive && stream->context == context_of(call->thread))
 				after_synchronize(call, stream);
 	}
+}
+
+/* Waits are not among them: one that held the lock could wait for a thread that needs it. */
+static const bool disturbs_replay[OP_COUNT] = {
+	[OP_LAUNCH] = true,	 [OP_MEMORY] = true,	      [OP_SHARE] = true,
+	[OP_WORK] = true,	 [OP_ORDER] = true,	      [OP_RECORD_EVENT] = true,
+	[OP_AWAIT_EVENT] = true, [OP_UNLOAD] = true,	      [OP_DESTROY_STREAM] = true,
+	[OP_BIND_STREAM] = true, [OP_CAPTURE] = true,	      [OP_TASK_UPDATE] = true,
+	[OP_RESET] = true,	 [OP_DESTROY_CONTEXT] = true, [OP_FINALIZE] = true,
+};
+
+/* Raw tasks are how collectives reach the device. */
+static bool shares_memory(const struct operation *operation)
+{
+	return operation->kind == OP_SHARE ||
+	       (operation->kind == OP_MEMORY && operation->memory.imported) ||
+	       (operation->kind == OP_LAUNCH && operation->launch.raw);
+}
+
+bool quiet_memory_is_shared(void)
+{
+	return memory_is_shared;
+}
+
+void quiet_before(struct call *call, const struct operation *operation)
+{
+	(void)call;
+	if (disturbs_replay[operation->kind])
+		pthread_rwlock_rdlock(&lock);
+}
+
+void quiet_after(struct call *call, const struct operation *operation)
+{
+	if (!call->result && shares_memory(operation))
+		memory_is_shared = true;
+	follow_streams(call, operation);
+	if (disturbs_replay[operation->kind])
+		pthread_rwlock_unlock(&lock);
 }

@@ -1,15 +1,13 @@
 #include "modes/replay.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "cann/real.h"
-#include "core/builders.h"
 #include "core/launch.h"
 #include "modes/precision.h"
 #include "modes/quiet.h"
+#include "modes/repeat.h"
 
 #define WANTED_UNCERTAINTY 0.005
 
@@ -18,21 +16,6 @@ enum {
 	BATCH = 32,
 	MOST_SAMPLES = 1 << 20,
 };
-
-static int issue(const struct replay *replay)
-{
-	const struct configured_launch *configured = &replay->sequence.thread->configured;
-	uint8_t bytes[SEEN_ARGUMENT_BYTES];
-
-	/* Each rtLaunch uses up what was configured for it. */
-	if (replay->launch->arguments.at == configured) {
-		size_t size = builder_read(configured, bytes);
-
-		REAL(rtConfigureCall)(configured->blocks, NULL, configured->stream);
-		REAL(rtSetupArgument)(bytes, (uint32_t)MIN_OF(size, sizeof(bytes)), 0);
-	}
-	return replay->launch->issue(replay->launch->saved);
-}
 
 /* The restore comes before the clear, or it would bring the kernel's data back into L2. */
 static bool queue_sample(struct replay *replay, float *time_out, bool warm_up)
@@ -55,7 +38,7 @@ static bool queue_sample(struct replay *replay, float *time_out, bool warm_up)
 	sequence->time_out = time_out;
 	sequence_open(sequence);
 	call.start = clock_ticks();
-	call.result = issue(replay);
+	call.result = repeat_launch(replay->sequence.thread, replay->launch);
 	call.end = clock_ticks();
 	if (!warm_up)
 		record_replay(&call, &replay->row);
@@ -163,10 +146,8 @@ static void leave_programs_result(struct replay *replay, bool idle)
 		idle ? snapshot_restore(&replay->snapshot)
 		     : !snapshot_queue_undo(&replay->snapshot, replay->sequence.stream->handle);
 
-	if (!restored || issue(replay))
-		log_message("could not restore memory after replaying %s, so the program's results "
-			    "may be wrong; --exclude avoids this",
-			    replay->sequence.kernel_name);
+	if (!restored || repeat_launch(replay->sequence.thread, replay->launch))
+		repeat_warn_unrestored(replay->sequence.kernel_name);
 }
 
 void replay_run(struct replay *replay)
@@ -181,10 +162,7 @@ void replay_run(struct replay *replay)
 	replay->first_pass_ns = clock_ns(CLOCK_MONOTONIC) - started;
 	replay->row.snapshot_bytes = replay->snapshot.saved.bytes;
 	if (!idle)
-		log_message("%s has not finished after %" PRIu64
-			    " s, and is not replayed. If it waits for other work, leave it out "
-			    "with --exclude",
-			    replay->sequence.kernel_name, session.options.wait_limit);
+		repeat_warn_unfinished(replay->sequence.kernel_name);
 	if (error || !times || !snapshot_find_changes(&replay->snapshot)) {
 		record_row(replay, STOP_FAILED);
 		snapshot_release(&replay->snapshot, true);
@@ -193,13 +171,8 @@ void replay_run(struct replay *replay)
 	}
 
 	replay->row.restored_bytes = replay->snapshot.changed.bytes;
-	if (sample_each_cache(replay, times, most) == STOP_FAILED) {
-		int owed_before = stream->samples.owed_error;
-
-		idle = quiet_drain_stream(stream) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
-		/* The program's own pass went well, so an error now is none of its business. */
-		stream->samples.owed_error = owed_before;
-	}
+	if (sample_each_cache(replay, times, most) == STOP_FAILED)
+		idle = quiet_drain_replays(stream) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 	leave_programs_result(replay, idle);
 	snapshot_release(&replay->snapshot, idle);
 	free(times);

@@ -1,0 +1,44 @@
+#include "modes/repeat.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "cann/real.h"
+#include "core/builders.h"
+#include "modes/quiet.h"
+
+enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch *launch)
+{
+	if (!kernel->has_tiling_key && (kernel->binary || launch->kernel.route == ROUTE_NAME))
+		return STOP_AI_CPU;
+	return quiet_memory_is_shared() ? STOP_SHARED_MEMORY : CAN_REPLAY;
+}
+
+int repeat_launch(const struct thread *thread, const struct launch *launch)
+{
+	const struct configured_launch *configured = &thread->configured;
+	uint8_t bytes[SEEN_ARGUMENT_BYTES];
+
+	/* Each rtLaunch uses up what was configured for it. */
+	if (launch->arguments.at == configured) {
+		size_t size = builder_read(configured, bytes);
+
+		REAL(rtConfigureCall)(configured->blocks, NULL, configured->stream);
+		REAL(rtSetupArgument)(bytes, (uint32_t)MIN_OF(size, sizeof(bytes)), 0);
+	}
+	return launch->issue(launch->saved);
+}
+
+void repeat_warn_unfinished(const char *kernel_name)
+{
+	log_message("%s has not finished after %" PRIu64 " s, and is not replayed. If it waits for "
+		    "other work, leave it out with --exclude",
+		    kernel_name, session.options.wait_limit);
+}
+
+void repeat_warn_unrestored(const char *kernel_name)
+{
+	log_message("could not restore memory after replaying %s, so the program's results may be "
+		    "wrong; --exclude avoids this",
+		    kernel_name);
+}
