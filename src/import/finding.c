@@ -113,7 +113,6 @@ static struct finding *describe(struct source *source, const struct trace_findin
 		.rank = source->process->header.rank,
 		.device = stream ? stream->device : -1,
 		.stream = stream ? stream->runtime_id : -1,
-		.count = source->counts[record->id],
 		.processes = 1,
 		.latest_process = source->process,
 	};
@@ -174,6 +173,7 @@ static void take(struct source *source, const struct trace_finding *record)
 	struct index_entry *entry = find_alike(source, finding, record);
 	struct finding *first = entry->value;
 
+	finding->count = source->counts[record->id];
 	if (finding->suppressed_by)
 		rule_named(source->findings, source->pool, finding->suppressed_by)->findings++;
 	if (!first) {
@@ -183,6 +183,18 @@ static void take(struct source *source, const struct trace_finding *record)
 	first->count += finding->count;
 	first->processes += first->latest_process != source->process;
 	first->latest_process = source->process;
+}
+
+const struct finding *finding_by_id(struct findings *findings, struct run *run,
+				    const struct process *process, struct trace_reader *reader,
+				    uint32_t id)
+{
+	const struct trace_finding *record = trace_definition(reader, TRACE_FINDING, id);
+
+	findings->symbols.run = run;
+	return record ? describe(&(struct source){ findings, process, reader, .pool = &run->pool },
+				 record)
+		      : NULL;
 }
 
 void findings_read(struct findings *findings, struct run *run, const struct process *process,

@@ -50,6 +50,11 @@ struct suppression {
 void findings_read(struct findings *findings, struct run *run, const struct process *process,
 		   struct trace_reader *reader);
 
+/* One of an open file, by itself and with no count; NULL if there is none with that id. */
+const struct finding *finding_by_id(struct findings *findings, struct run *run,
+				    const struct process *process, struct trace_reader *reader,
+				    uint32_t id);
+
 void findings_add(struct findings *findings, struct finding *finding);
 void findings_release(struct findings *findings);
 

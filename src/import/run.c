@@ -252,6 +252,15 @@ bool run_holds_file(const struct run *run, const char *path)
 	return false;
 }
 
+uint64_t run_started_ns(const struct run *run)
+{
+	uint64_t started = run->processes.count ? UINT64_MAX : 0;
+
+	foreach(process, &run->processes)
+		started = MIN_OF(started, process->header.started_unix_ns);
+	return started;
+}
+
 bool run_is_complete(const struct run *run)
 {
 	foreach(process, &run->processes)

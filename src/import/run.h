@@ -35,6 +35,7 @@ bool run_open(struct run *run, const char *path);
 void run_close(struct run *run);
 
 bool is_run_folder(const char *path);
+uint64_t run_started_ns(const struct run *run); /* its first runtime call, since 1970 */
 bool run_is_complete(const struct run *run);
 bool run_holds_file(const struct run *run, const char *path);
 int is_trace_entry(const struct dirent *entry); /* for scandir */

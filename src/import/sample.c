@@ -32,7 +32,7 @@ const char *const stop_meanings[] = {
 		"a reason that this version does not know",
 };
 
-static bool is_measured(const struct trace_sample *sample)
+bool sample_is_measured(const struct trace_sample *sample)
 {
 	return sample->outcome == OUTCOME_MEASURED && isfinite(sample->device_us) &&
 	       sample->device_us >= 0;
@@ -111,7 +111,8 @@ static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader,
 	struct span span;
 
 	while (going_on && trace_next_call(reader, &event)) {
-		if (event.type != TRACE_TIMED_LAUNCH || !is_measured(&event.timed_launch->sample) ||
+		if (event.type != TRACE_TIMED_LAUNCH ||
+		    !sample_is_measured(&event.timed_launch->sample) ||
 		    !span_of(reader, event.timed_launch, &span))
 			continue;
 		if (span.stream <= overlaps->largest_stream)
@@ -182,7 +183,7 @@ struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader 
 	/* Replays run after a drain, with all other work locked out. */
 	bool alone = TRACE_HEAD_TYPE(launch->launch.call.head) == TRACE_REPLAY, placed;
 
-	if (!is_measured(raw)) {
+	if (!sample_is_measured(raw)) {
 		if (raw->outcome != OUTCOME_MEASURED && raw->outcome < OUTCOME_COUNT)
 			sample.outcome = raw->outcome;
 		return sample;

@@ -38,6 +38,9 @@ struct sample {
 	bool unheld;
 };
 
+/* And has a time that makes sense. */
+bool sample_is_measured(const struct trace_sample *sample);
+
 /* When two streams of a device were both at work. */
 struct overlaps {
 	VECTOR(struct span) spans;

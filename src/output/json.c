@@ -111,21 +111,29 @@ static void append_value(struct json *json, const struct value *value)
 	append(json, value->type == VALUE_TALLY ? "}" : "]");
 }
 
-static void append_row(struct json *json, const struct row *row)
+static void append_object(struct json *json, const struct row *row, bool with_nulls)
 {
 	bool first = true;
 
 	append(json, "{");
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		if (!cell->key)
+		if (!cell->key || (!with_nulls && cell->value.type == VALUE_NULL))
 			continue;
 		if (!first)
 			append(json, ",");
 		first = false;
 		append_between(json, "\"", cell->key, "\":");
-		append_value(json, &cell->value);
+		if (cell->value.type == VALUE_DETAILS)
+			append_object(json, cell->value.details, false);
+		else
+			append_value(json, &cell->value);
 	}
 	append(json, "}");
+}
+
+static void append_row(struct json *json, const struct row *row)
+{
+	append_object(json, row, true);
 	flush(json, FLUSH_AT);
 }
 
@@ -134,12 +142,23 @@ static void begin_member(struct json *json, const char *key)
 	append_between(json, json->members++ ? ",\n  \"" : "{\n  \"", key, "\": ");
 }
 
+void json_begin_array(struct json *json, const char *key)
+{
+	begin_member(json, key);
+}
+
 static void begin_element(struct json *json, size_t index)
 {
 	append(json, index ? ",\n    " : "[\n    ");
 }
 
-static void end_array(struct json *json, size_t count)
+void json_put_element(struct json *json, size_t index, const struct row *row)
+{
+	begin_element(json, index);
+	append_row(json, row);
+}
+
+void json_end_array(struct json *json, size_t count)
 {
 	append(json, count ? "\n  ]" : "[]");
 }
@@ -170,7 +189,7 @@ void json_put_texts(struct json *json, const char *key, const char *const *texts
 		begin_element(json, index);
 		append_string(json, texts[index]);
 	}
-	end_array(json, count);
+	json_end_array(json, count);
 }
 
 void json_put_table(struct json *json, const char *key, const struct table *table)
@@ -179,11 +198,10 @@ void json_put_table(struct json *json, const char *key, const struct table *tabl
 
 	begin_member(json, key);
 	for (size_t index = 0; index < table->count; index++) {
-		begin_element(json, index);
 		table_row(table, index, &row);
-		append_row(json, &row);
+		json_put_element(json, index, &row);
 	}
-	end_array(json, table->count);
+	json_end_array(json, table->count);
 }
 
 void json_put_line(struct json *json, const struct row *row)

@@ -30,6 +30,11 @@ void json_put_row(struct json *json, const char *key, const struct row *row);
 void json_put_texts(struct json *json, const char *key, const char *const *texts, size_t count);
 void json_put_table(struct json *json, const char *key, const struct table *table);
 
+/* An array that is written a row at a time. Without a beginning, it is the whole document. */
+void json_begin_array(struct json *json, const char *key);
+void json_put_element(struct json *json, size_t index, const struct row *row);
+void json_end_array(struct json *json, size_t count);
+
 /* In place of members: an object on a line of its own, as JSON Lines has them. */
 void json_put_line(struct json *json, const struct row *row);
 

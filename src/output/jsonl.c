@@ -201,7 +201,7 @@ static void describe_annotation(struct row *row, struct trace_reader *reader,
 			 DIGITS_VALUE(call->range_id)));
 }
 
-static void describe_memory(struct row *row, const struct trace_memory_call *call)
+void describe_memory(struct row *row, const struct trace_memory_call *call)
 {
 	row_add(row, "action", NULL, NAME_OF(memory_actions, call->action));
 	row_add(row, "address", NULL, VALUE_IF(call->address, HEX_VALUE(call->address, 16)));

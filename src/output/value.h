@@ -16,9 +16,10 @@ enum value_type {
 	VALUE_DIGITS, /* a number as a string, for readers that round past 2^53 */
 	VALUE_HEX,
 	VALUE_BYTES,
-	VALUE_TIME,  /* microseconds */
-	VALUE_SHARE, /* percent */
-	VALUE_TIMES, /* the lists, from here on */
+	VALUE_TIME,    /* microseconds */
+	VALUE_SHARE,   /* percent */
+	VALUE_DETAILS, /* in JSON only: a row as an object, without its nulls */
+	VALUE_TIMES,   /* the lists, from here on */
 	VALUE_TEXTS,
 	VALUE_TALLY, /* counts by name, of which zeros are left out */
 };
@@ -39,6 +40,7 @@ struct value {
 		const double *times;
 		const char *const *texts;
 		const struct tally *tally;
+		const struct row *details;
 	};
 };
 
@@ -48,6 +50,7 @@ struct value {
 #define INTEGER_VALUE(number) ((struct value){ .type = VALUE_INTEGER, .integer = (number) })
 #define DIGITS_VALUE(number) ((struct value){ .type = VALUE_DIGITS, .count = (number) })
 #define BYTES_VALUE(number) ((struct value){ .type = VALUE_BYTES, .count = (number) })
+#define DETAILS_VALUE(row) ((struct value){ .type = VALUE_DETAILS, .details = (row) })
 #define HEX_VALUE(number, digits) \
 	((struct value){ .type = VALUE_HEX, .length = (digits), .count = (number) })
 #define TIMES_VALUE(list, size) \

@@ -10,10 +10,13 @@
  *	case [NAME]
  *	push NAME [DOMAIN]		starts a range
  *	pop
+ *	call API [FIELD=NUMBER...]	one of `calls` below
+ *	machine HOST [FIELD=NUMBER...]	a tick is a nanosecond, and the process exits at `host`
  *	lose				counts a launch as lost
  *	die				ends without marking the exit
  */
 #include <err.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +42,13 @@
 	X(stop, STOP_PRECISE)                                                           \
 	X(snapshot, SNAPSHOT_ALL)                                                       \
 	X(flags, 0)                                                                     \
-	X(at, 0)      /* the microsecond it opens in; by default after all others */    \
+	X(at, 0)     /* the microsecond it opens in; by default after all others */     \
+	X(host, 0)   /* the microsecond of the call, on a `machine` */                  \
+	X(every, 0)  /* microseconds between those of several */                        \
+	X(thread, 0) /* of the THREADS */                                               \
+	X(bytes, 0)                                                                     \
+	X(pid, 1)                                                                       \
+	X(rank, UINT64_MAX)                                                             \
 	X(times, 1)   /* how many launches, which take turns among: */                  \
 	X(kernels, 1) /* NAME, NAME1, NAME2... */                                       \
 	X(args, 1)    /* arg, arg + 1, arg + 2... */
@@ -50,7 +59,32 @@ struct fields {
 #undef X
 };
 
-static struct trace_cursor cursor;
+enum {
+	THREADS = 4,
+	FIRST_TICK = 1
+};
+
+static const struct {
+	const char *api;
+	enum trace_type type;
+	uint8_t action;
+} calls[] = {
+	{ "aclrtLaunchKernel", TRACE_LAUNCH, 0 },
+	{ "aclrtSynchronizeStream", TRACE_STREAM_CALL, TRACE_STREAM_SYNC },
+	{ "aclrtStreamWaitEvent", TRACE_STREAM_CALL, TRACE_STREAM_ORDER },
+	{ "aclrtRecordEvent", TRACE_STREAM_CALL, TRACE_STREAM_ORDER },
+	{ "aclrtMemcpy", TRACE_MEMORY_CALL, TRACE_COPY },
+	{ "aclrtMemcpyAsync", TRACE_MEMORY_CALL, TRACE_COPY },
+	{ "aclrtMalloc", TRACE_MEMORY_CALL, TRACE_ALLOCATE },
+	{ "aclrtFree", TRACE_MEMORY_CALL, TRACE_FREE },
+};
+
+static struct trace_cursor cursors[THREADS], *cursor = cursors;
+
+static struct {
+	char host[sizeof(((struct trace_header *)0)->host)];
+	struct fields fields;
+} machine;
 
 static struct {
 	int64_t values[256];
@@ -129,9 +163,15 @@ static uint32_t define_signature(uint32_t kernel, uint64_t argument, bool kept)
 	return signature.signature;
 }
 
+static uint64_t call_start(const struct fields *fields, uint64_t turn)
+{
+	return *machine.host ? FIRST_TICK + (fields->host + turn * fields->every) * 1000
+			     : clock_ticks();
+}
+
 static void *reserve(size_t bytes)
 {
-	void *record = trace_reserve(&cursor, bytes);
+	void *record = trace_reserve(cursor, bytes);
 
 	if (!record)
 		errx(1, "no room");
@@ -161,7 +201,8 @@ static void write_launch(enum trace_type type, struct trace_launch launch,
 	bool timed = fields->ns || fields->outcome != OUTCOME_MEASURED;
 	size_t bytes = timed ? sizeof(struct trace_timed_launch) : sizeof(launch);
 	struct trace_launch *record = reserve(bytes);
-	uint64_t us = fields->ns / 1000, opened = fields->at ? fields->at + turn * us : now_us;
+	uint64_t us = fields->ns / 1000,
+		 opened = fields->at ? fields->at + turn * (fields->every ?: us) : now_us;
 
 	*record = launch;
 	if (timed)
@@ -190,7 +231,7 @@ static void write_launches(enum trace_type type, const char *name, const struct 
 
 		if (!round)
 			kernels[turn] = define_kernel(name, turn, fields);
-		launch.call.start = clock_ticks();
+		launch.call.start = call_start(fields, turn);
 		launch.kernel = kernels[turn % fields->kernels];
 		launch.signature = define_signature(
 			launch.kernel, fields->arg + round % fields->args,
@@ -201,6 +242,57 @@ static void write_launches(enum trace_type type, const char *name, const struct 
 			write_launch(type, launch, fields, turn);
 	}
 	free(kernels);
+}
+
+static void write_call(const char *api, const struct fields *fields)
+{
+	struct trace_call call = { .ticks = (uint32_t)fields->ticks,
+				   .start = call_start(fields, 0) };
+	uint32_t stream = fields->stream ? define_stream(fields) : 0;
+	size_t row = 0, bytes;
+	struct trace_call *record;
+
+	while (strcmp(calls[row].api, api) != 0)
+		if (++row == ARRAY_SIZE(calls))
+			errx(1, "bad call %s", api);
+	if (calls[row].type == TRACE_STREAM_CALL) {
+		record = reserve(bytes = sizeof(struct trace_stream_call));
+		*(struct trace_stream_call *)record =
+			(struct trace_stream_call){ call, stream, calls[row].action };
+	} else {
+		record = reserve(bytes = sizeof(struct trace_memory_call));
+		*(struct trace_memory_call *)record =
+			(struct trace_memory_call){ call, stream, calls[row].action,
+						    .address = fields->arg,
+						    .bytes = fields->bytes };
+	}
+	trace_publish(&record->head, TRACE_HEAD(calls[row].type, bytes, row));
+}
+
+/* The writer takes these from the real machine, so they are put in afterwards. */
+static void move_to_machine(const char *folder)
+{
+	const uint64_t far = UINT64_C(1) << 62;
+	struct trace_header header;
+	char pattern[PATH_MAX];
+	glob_t found;
+	FILE *file;
+
+	snprintf(pattern, sizeof(pattern), "%s/*-%d-*" TRACE_SUFFIX, folder, (int)getpid());
+	if (glob(pattern, 0, NULL, &found) ||
+	    !(file = fopen(found.gl_pathv[found.gl_pathc - 1], "r+e")) ||
+	    !fread(&header, sizeof(header), 1, file) || fseek(file, 0, SEEK_SET))
+		err(1, "%s", pattern);
+	memcpy(header.host, machine.host, sizeof(header.host));
+	header.pid = (uint32_t)machine.fields.pid;
+	header.rank = (int32_t)machine.fields.rank;
+	header.started_unix_ns = UINT64_C(1800000000) * NS_PER_SECOND;
+	header.started = (struct clock_pair){ FIRST_TICK, FIRST_TICK };
+	header.calibrated = (struct clock_pair){ FIRST_TICK + far, FIRST_TICK + far };
+	header.exited.ticks = header.exited.ns = call_start(&machine.fields, 0);
+	if (!fwrite(&header, sizeof(header), 1, file) || fclose(file))
+		err(1, "%s", pattern);
+	globfree(&found);
 }
 
 static char *next_word(void)
@@ -223,6 +315,9 @@ static struct fields read_fields(void)
 		if (matches != 1)
 			errx(1, "bad field %s", word);
 	}
+	cursor = &cursors[fields.thread % THREADS];
+	if (!cursor->tid)
+		trace_cursor_assign(cursor, cursors->tid + (uint32_t)fields.thread);
 	return fields;
 }
 
@@ -276,7 +371,7 @@ static void annotate(enum trace_annotation_action action, const struct trace_ran
 					     .domain = range->domain,
 					     .range_id = range->id };
 	trace_publish(&record->call.head, TRACE_HEAD(TRACE_ANNOTATION, sizeof(*record), 0));
-	trace_cursor_set_scope(&cursor, cursor.case_name, open_ranges[depth].id);
+	trace_cursor_set_scope(cursor, cursor->case_name, open_ranges[depth].id);
 }
 
 static void push_range(char *name)
@@ -302,10 +397,17 @@ static void obey(char *line)
 		struct fields fields = read_fields();
 
 		write_launches(type, decode(name), &fields);
+	} else if (!strcmp(verb, "call") && name) {
+		struct fields fields = read_fields();
+
+		write_call(name, &fields);
+	} else if (!strcmp(verb, "machine") && name) {
+		snprintf(machine.host, sizeof(machine.host), "%s", name);
+		machine.fields = read_fields();
 	} else if (!strcmp(verb, "tensors")) {
 		read_tensors(name);
 	} else if (!strcmp(verb, "case")) {
-		trace_cursor_set_scope(&cursor, define_label(name), cursor.range);
+		trace_cursor_set_scope(cursor, define_label(name), cursor->range);
 	} else if (!strcmp(verb, "push") && depth + 1 < ARRAY_SIZE(open_ranges)) {
 		push_range(name);
 	} else if (!strcmp(verb, "pop") && depth) {
@@ -323,7 +425,6 @@ static void obey(char *line)
 
 int main(int argc, char **argv)
 {
-	static const char api[] = "aclrtLaunchKernel";
 	struct trace_identity identity = { .folder = argv[1],
 					   .run_id = getenv(VARIABLE_RUN_ID) ?: "written",
 					   .rank = -1,
@@ -334,11 +435,16 @@ int main(int argc, char **argv)
 	if (argc < 2 || run_folder_claim(identity.folder, identity.run_id, false) ||
 	    trace_open(&identity))
 		errx(1, "cannot write a trace there");
-	trace_define(TRACE_API_NAMES, &(struct trace_api_names){ .count = 1 },
-		     sizeof(struct trace_api_names), api, sizeof(api));
-	trace_cursor_assign(&cursor, (uint32_t)getpid());
+	for (size_t api = 0; api < ARRAY_SIZE(calls); api++)
+		trace_define(TRACE_API_NAMES,
+			     &(struct trace_api_names){ .first = (uint16_t)api, .count = 1 },
+			     sizeof(struct trace_api_names), calls[api].api,
+			     strlen(calls[api].api) + 1);
+	trace_cursor_assign(cursor, (uint32_t)getpid());
 	while (fgets(line, sizeof(line), stdin))
 		obey(line);
 	trace_mark_exit(TRACE_EXITED);
+	if (*machine.host)
+		move_to_machine(identity.folder);
 	return 0;
 }
