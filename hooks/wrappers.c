@@ -2,6 +2,7 @@
 #include "wrappers.h"
 
 #include "cann/real.h"
+#include "core/usual.h"
 #include "effects.h"
 #include "parameters.h"
 #include "preload/preload.h"
@@ -12,6 +13,9 @@
 
 /* Callbacks that the runtime runs inside a call are the program's, and so are their calls. */
 #define EFFECT_runs_callbacks() , true
+
+/* These try the short way first, with an operation whose address goes nowhere. */
+#define USUAL_launches(...) , true
 
 /* False inside another such call: it is the rt half of the same one. */
 static bool lift_guard(struct thread *thread)
@@ -65,7 +69,7 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		__typeof__(name) *real = REAL(name);                                            \
 		const bool calls_back = SECOND(EFFECT_##effect, false, );                       \
 		bool ok __attribute__((unused)) = false;                                        \
-		struct operation operation[1];                                                  \
+		struct operation kept, fleeting, *operation = &kept;                            \
 		struct call call;                                                               \
 		type value = 0;                                                                 \
                                                                                                 \
@@ -81,6 +85,12 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		call.end = clock_ticks();                                                       \
 		call.result = STATUS_OF(value);                                                 \
 		ok = !call.result;                                                              \
+		if (SECOND(USUAL_##effect, false, )) {                                          \
+			operation = &fleeting;                                                  \
+			if (call_after_usual_launch(&call, effect))                             \
+				return value;                                                   \
+			operation = &kept;                                                      \
+		}                                                                               \
 		if (calls_back)                                                                 \
 			restore_guard(call.thread);                                             \
 		after(&call, effect);                                                           \

@@ -10,10 +10,14 @@ struct draft {
 	bool has_tail;
 };
 
+ALWAYS_INLINE bool needs_tail(const struct call *call)
+{
+	return call->result || session.options.stacks || call->end - call->start > UINT32_MAX;
+}
+
 ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct call *call, size_t bytes)
 {
-	draft->has_tail =
-		call->result || session.options.stacks || call->end - call->start > UINT32_MAX;
+	draft->has_tail = needs_tail(call);
 	draft->bytes = bytes + (unlikely(draft->has_tail) ? sizeof(struct trace_tail) : 0);
 	draft->record = trace_reserve(&call->thread->cursor, draft->bytes);
 	return draft->record;

@@ -9,14 +9,18 @@ extern struct map kernels_by_route[ROUTE_NAME] __attribute__((visibility("hidden
 
 struct kernel *kernel_search(const struct kernel_ref *ref);
 
+ALWAYS_INLINE struct kernel *kernel_by_handle(const struct kernel_ref *ref)
+{
+	if (ref->route == ROUTE_NAME)
+		return NULL;
+	return (struct kernel *)map_get(&kernels_by_route[ref->route], (uintptr_t)ref->handle,
+					ref->key);
+}
+
 /* Makes no runtime call, so it is safe for a handle that may be wild. NULL when it is unknown. */
 static inline struct kernel *kernel_find(const struct kernel_ref *ref)
 {
-	uintptr_t kernel = 0;
-
-	if (ref->route != ROUTE_NAME)
-		kernel = map_get(&kernels_by_route[ref->route], (uintptr_t)ref->handle, ref->key);
-	return likely(kernel) ? (struct kernel *)kernel : kernel_search(ref);
+	return kernel_by_handle(ref) ?: kernel_search(ref);
 }
 
 /* Asks the runtime. Only for a handle that it has just accepted. */

@@ -1,34 +1,42 @@
-/* The end of a launch. This is the hot path, so its usual case is one function with no calls. */
+/* The end of a launch that is not one of the usual ones. */
 #include "core/launch.h"
 
 #include "core/draft.h"
 #include "core/scope.h"
 #include "core/signature.h"
 
-ALWAYS_INLINE void record_launch(struct call *call, struct kernel *kernel,
-				 const struct launch *launch, bool timed)
+/* Takes from `launch` all but the call and the stream. False when there is no room. */
+static bool write_launch(struct call *call, enum trace_type type, const struct trace_launch *launch)
 {
 	struct trace_timed_launch *record;
+	bool timed = type != TRACE_LAUNCH;
 	struct draft draft;
 
-	if (unlikely(
-		    !draft_begin(&draft, call, timed ? sizeof(*record) : sizeof(record->launch)))) {
-		trace_count_loss(!kernel || kernel->role == TRACE_ROLE_PROGRAM);
-		call->slot = (struct trace_slot){ 0 };
-		return;
-	}
+	call->slot = (struct trace_slot){ 0 };
+	if (!draft_begin(&draft, call, timed ? sizeof(*record) : sizeof(*launch)))
+		return false;
 	record = (struct trace_timed_launch *)draft.record;
-	if (likely(kernel)) {
-		record->launch.kernel = kernel_id(kernel);
-		if (likely(!call->result))
-			record->launch.signature = signature_of(
-				kernel, timed && call->fetched ? call->fetched : launch);
-	}
+	record->launch.kernel = launch->kernel;
 	record->launch.stream = stream_id(call);
 	record->launch.blocks = launch->blocks;
+	record->launch.signature = launch->signature;
 	if (timed)
 		call->slot = trace_slot_open(&call->thread->cursor, &record->sample);
-	draft_publish(&draft, call, timed ? TRACE_TIMED_LAUNCH : TRACE_LAUNCH);
+	draft_publish(&draft, call, type);
+	return true;
+}
+
+static void record_launch(struct call *call, struct kernel *kernel, const struct launch *launch,
+			  bool timed)
+{
+	struct trace_launch record = { .kernel = kernel ? kernel_id(kernel) : 0,
+				       .blocks = launch->blocks };
+
+	if (kernel && !call->result)
+		record.signature =
+			signature_in_full(kernel, timed && call->fetched ? call->fetched : launch);
+	if (!write_launch(call, timed ? TRACE_TIMED_LAUNCH : TRACE_LAUNCH, &record))
+		trace_count_loss(!kernel || kernel->role == TRACE_ROLE_PROGRAM);
 }
 
 void record_own_launch(struct call *call, struct kernel *kernel, uint32_t blocks, bool timed)
@@ -54,10 +62,7 @@ void call_after_launch(struct call *call, const struct operation *operation)
 		kernel = kernel_learn(&launch->kernel);
 	record_launch(call, kernel, launch, wants_sample(call));
 
-	/* Only this thread writes the count, so it needs no locked instruction. */
-	atomic_store_explicit(&thread->launches,
-			      atomic_load_explicit(&thread->launches, memory_order_relaxed) + 1,
-			      memory_order_relaxed);
+	thread_count_launch(thread);
 	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
 		trace_mark_exit(TRACE_EXITED_MID_LAUNCH);
 
@@ -70,21 +75,10 @@ void call_after_launch(struct call *call, const struct operation *operation)
 
 void record_replay(struct call *call, const struct trace_bench *row)
 {
-	struct trace_timed_launch *record;
-	struct draft draft;
+	struct trace_launch record = { .kernel = row->kernel, .blocks = row->blocks, .signature = row->signature };
 
-	call->slot = (struct trace_slot){ 0 };
-	if (!draft_begin(&draft, call, sizeof(*record))) {
+	if (!write_launch(call, TRACE_REPLAY, &record))
 		trace_count_loss(false);
-		return;
-	}
-	record = (struct trace_timed_launch *)draft.record;
-	record->launch.kernel = row->kernel;
-	record->launch.stream = stream_id(call);
-	record->launch.blocks = row->blocks;
-	record->launch.signature = row->signature;
-	call->slot = trace_slot_open(&call->thread->cursor, &record->sample);
-	draft_publish(&draft, call, TRACE_REPLAY);
 }
 
 void record_bench(struct thread *thread, const struct trace_bench *row)

@@ -39,23 +39,18 @@ ALWAYS_INLINE uint32_t signature_of_words(const uint8_t *bytes, size_t count, si
 uint32_t signature_in_full(struct kernel *kernel, const struct launch *launch);
 bool signature_is_described(const struct kernel *kernel, uint32_t signature);
 
-/* For a launch that the runtime accepted. 0 when the arguments cannot be seen. */
-ALWAYS_INLINE uint32_t signature_of(struct kernel *kernel, const struct launch *launch)
+/* Whole words with nothing to patch or look up, which can be hashed where they lie. */
+ALWAYS_INLINE bool is_plain_block(const struct arguments *arguments)
 {
-	const struct arguments *arguments = &launch->arguments;
-	size_t size = arguments->bytes;
-	uint32_t signature;
+	return arguments->form == ARGUMENTS_BLOCK && !(arguments->bytes % sizeof(uint64_t)) &&
+	       arguments->bytes <= SEEN_ARGUMENT_BYTES &&
+	       !(arguments->patches[0].count | arguments->patches[1].count | tensors_placed);
+}
 
-	/* A block of whole words with nothing to patch or look up is hashed where it lies. */
-	if (arguments->form != ARGUMENTS_BLOCK || size % sizeof(uint64_t) ||
-	    size > SEEN_ARGUMENT_BYTES ||
-	    arguments->patches[0].count | arguments->patches[1].count | tensors_placed)
-		return signature_in_full(kernel, launch);
-	signature = signature_of_words(arguments->at, size / sizeof(uint64_t), size);
-	if (likely(signature == kernel->first_signature) ||
-	    signature_is_described(kernel, signature))
-		return signature;
-	return signature_in_full(kernel, launch);
+ALWAYS_INLINE uint32_t signature_of_block(const struct arguments *arguments)
+{
+	return signature_of_words(arguments->at, arguments->bytes / sizeof(uint64_t),
+				  arguments->bytes);
 }
 
 #endif

@@ -42,6 +42,14 @@ void thread_silence(void);
 /* Starts recording this thread. Returns NULL, and changes nothing, when memory runs out. */
 struct thread *thread_attach(void);
 
+/* Only this thread writes the count, so it needs no locked instruction. */
+static inline void thread_count_launch(struct thread *thread)
+{
+	atomic_store_explicit(&thread->launches,
+			      atomic_load_explicit(&thread->launches, memory_order_relaxed) + 1,
+			      memory_order_relaxed);
+}
+
 uint64_t threads_count_launches(void);
 
 /* Whether another thread that has launched kernels is in the runtime right now. */

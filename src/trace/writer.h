@@ -56,17 +56,20 @@ void trace_cursor_assign(struct trace_cursor *cursor, uint32_t tid);
 void trace_cursor_set_scope(struct trace_cursor *cursor, uint32_t case_name, uint32_t range);
 bool trace_cursor_advance(struct trace_cursor *cursor);
 
+/* As trace_reserve(), when there is known to be room. */
+static inline void *trace_take(struct trace_cursor *cursor, size_t bytes)
+{
+	cursor->next += bytes;
+	cursor->room -= bytes;
+	return cursor->next - bytes;
+}
+
 /* Zeroed room for one record, or NULL. Publish it before reserving another on this cursor. */
 static inline void *trace_reserve(struct trace_cursor *cursor, size_t bytes)
 {
-	uint8_t *record;
-
 	if (unlikely(cursor->room < bytes) && !trace_cursor_advance(cursor))
 		return NULL;
-	record = cursor->next;
-	cursor->next += bytes;
-	cursor->room -= bytes;
-	return record;
+	return trace_take(cursor, bytes);
 }
 
 static inline void trace_publish(uint32_t *head, uint32_t value)
