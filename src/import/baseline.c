@@ -1,13 +1,11 @@
 /* A JSON report, read back. Keys that it does not know are passed over. */
-#include <cJSON.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/intake.h"
+#include "import/json_object.h"
+#include "import/stored_findings.h"
 #include "import/text_file.h"
-
-#define LARGEST_NUMBER 1e18
 
 enum {
 	SCHEMA = 1,
@@ -28,83 +26,6 @@ static const struct {
 	X(floor_method, false), X(floor_object, false),
 #undef X
 };
-
-/* An object, and where its faults go. Null stands for a missing member of any type. */
-struct object {
-	struct intake *intake;
-	const cJSON *json;
-};
-
-static const cJSON *checked(struct intake *intake, const cJSON *item, const char *key, int types,
-			    const char *wanted)
-{
-	if (!item || cJSON_IsNull(item))
-		return NULL;
-	if (item->type & types && (!cJSON_IsNumber(item) ||
-				   (item->valuedouble >= 0 && item->valuedouble < LARGEST_NUMBER)))
-		return item;
-	intake_refuse(intake, "\"%s\" must be %s", key, wanted);
-	return NULL;
-}
-
-static const cJSON *member(struct object object, const char *key, int types, const char *wanted)
-{
-	return checked(object.intake, cJSON_GetObjectItemCaseSensitive(object.json, key), key,
-		       types, wanted);
-}
-
-static const char *text_at(struct object object, const char *key)
-{
-	return cJSON_GetStringValue(member(object, key, cJSON_String, "text"));
-}
-
-static const cJSON *list_at(struct object object, const char *key)
-{
-	return member(object, key, cJSON_Array, "a list");
-}
-
-static const cJSON *flag_at(struct object object, const char *key)
-{
-	return member(object, key, cJSON_True | cJSON_False, "true or false");
-}
-
-static double number_of(struct intake *intake, const cJSON *item, const char *key)
-{
-	item = checked(intake, item, key, cJSON_Number, "a number that is not negative");
-	return item ? item->valuedouble : NAN;
-}
-
-static double number_at(struct object object, const char *key)
-{
-	return number_of(object.intake, cJSON_GetObjectItemCaseSensitive(object.json, key), key);
-}
-
-static uint64_t count_at(struct object object, const char *key)
-{
-	return (uint64_t)fmax(0, number_at(object, key));
-}
-
-/* Whether it is there. */
-static bool digits_at(struct object object, const char *key, int base, uint64_t *number)
-{
-	const char *text = text_at(object, key);
-	char *end = NULL;
-
-	*number = text ? strtoull(text, &end, base) : 0;
-	if (text && (end == text || *end))
-		intake_refuse(object.intake, "\"%s\" cannot be '%s'", key, text);
-	return text;
-}
-
-/* The index of a name; `count` when it is none of them. */
-static size_t index_of(const char *name, const char *const *names, size_t count)
-{
-	size_t at = 0;
-
-	while (at < count && !condition_is(name, names[at]))
-		at++;
-	return at;
-}
 
 static void read_conditions(struct object report)
 {
@@ -344,6 +265,7 @@ static void read_report(struct object report)
 
 	read_conditions(report);
 	read_floor(report);
+	read_stored_findings(report);
 	profile->calls += count_at(report, "calls");
 	profile->launches += count_at(report, "launches");
 	profile->lost += count_at(report, "lost");
