@@ -72,7 +72,7 @@ static void use_without_context(void)
 	FAILS_QUIETLY(aclrtCreateNotify(&any, 0), CONTEXT_NULL);
 
 	OK(aclrtStreamGetId(stream, &id));
-	OK(aclmdlRICaptureGetInfo(stream, &id, NULL));
+	OK(aclmdlRICaptureGetInfo(stream, &(aclmdlRICaptureStatus){ 0 }, NULL));
 	OK(aclrtFree(shared_memory));
 	OK(rtGetTaskIdAndStreamID(&task, &stream_id));
 	ck_assert(task == UINT32_MAX && stream_id == UINT16_MAX);
