@@ -35,6 +35,7 @@ include src/output/Makemodule.am
 include src/cli/Makemodule.am
 include src/sim/Makemodule.am
 include src/sim/opbase/Makemodule.am
+include src/sim/hccl/Makemodule.am
 include kernels/Makemodule.am
 include python/Makemodule.am
 include scripts/Makemodule.am

@@ -68,6 +68,7 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 	{                                                                                       \
 		__typeof__(name) *real = REAL(name);                                            \
 		const bool calls_back = SECOND(EFFECT_##effect, false, );                       \
+		const bool may_block = SECOND(BLOCKS_##effect, false, );                        \
 		bool ok __attribute__((unused)) = false;                                        \
 		struct operation kept, fleeting, *operation = &kept;                            \
 		struct call call;                                                               \
@@ -78,8 +79,9 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread))) \
 			return real ARGUMENTS types;                                            \
 		/* Not an if, whose block would end the life of the copies. */                  \
-		unlikely(session.watching) ? before(&call, effect, issue_##name, COPIES types)  \
-					   : (void)0;                                           \
+		may_block || unlikely(session.watching)                                         \
+			? before(&call, effect, issue_##name, COPIES types)                     \
+			: (void)0;                                                              \
 		call.start = clock_ticks();                                                     \
 		value = real ARGUMENTS types;                                                   \
 		call.end = clock_ticks();                                                       \

@@ -4,6 +4,7 @@
 
 #include "cann/acl_types.h"
 #include "cann/errors.h"
+#include "cann/hccl_types.h"
 #include "cann/rt_types.h"
 
 #ifdef __cplusplus

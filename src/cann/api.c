@@ -20,7 +20,7 @@ enum api api_find(const char *name)
 	enum api api = 0;
 
 	/* Every dlsym of the process comes here, so turn most names away at once. */
-	if (name[0] == 'r' ? name[1] != 't' : (name[0] != 'a' && name[0] != 'A') || name[1] != 'c')
+	if (!name[0] || !strchr(name[1] == 't' ? "r" : name[1] == 'c' ? "aAH" : "", name[0]))
 		return API_COUNT;
 	while (api < API_COUNT && strcmp(names[api], name) != 0)
 		api++;

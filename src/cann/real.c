@@ -12,8 +12,8 @@ static _Atomic uint64_t missing_since[API_COUNT];
 
 static bool named_like_the_runtime(const char *path)
 {
-	static const char *const prefixes[] = { "libacl_rt", "libascendcl", "libnnopbase",
-						"libruntime" };
+	static const char *const prefixes[] = { "libacl_rt", "libascendcl", "libhccl",
+						"libhcomm",  "libnnopbase", "libruntime" };
 	const char *name = basename(path);
 
 	for (size_t at = 0; at < ARRAY_SIZE(prefixes); at++)

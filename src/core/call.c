@@ -1,6 +1,8 @@
 #include "core/call.h"
 
 #include "core/builders.h"
+#include "core/collectives.h"
+#include "core/entry.h"
 #include "core/kernels.h"
 #include "core/memory.h"
 #include "core/record.h"
@@ -78,6 +80,8 @@ static observer *const observers[OP_COUNT] = {
 	[OP_AWAIT_EVENT] = used_stream,
 	[OP_SYNC] = used_stream,
 	[OP_SYNC_EVENT] = used_stream,
+	[OP_JOIN] = collective_observe,
+	[OP_COLLECTIVE] = collective_observe,
 	[OP_LOAD] = registered,
 	[OP_UNLOAD] = registered,
 	[OP_NAME] = registered,
@@ -110,15 +114,21 @@ void call_before(struct call *call, const struct operation *operation)
 
 	call->watched = true;
 	call->fetched = NULL;
+	entry_announce(call, operation);
 	for (size_t at = 0; at < LISTENERS; at++) {
-		const struct mode *listener = call->heard[at] = session.listeners[at];
+		const struct mode *listener = session.listeners[at];
 
+		if (at == LISTENER_MODE && call->thread->collective_depth)
+			listener = collective_stand_in(listener);
+		call->heard[at] = listener;
 		if (!listener || !listener->on[operation->kind].before)
 			continue;
 		call->stream =
 			operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
 		listener->on[operation->kind].before(call, operation);
 	}
+	if (is_hccl_call(operation))
+		collective_open(call->thread);
 	*call->thread->errno_at = saved_errno;
 }
 
@@ -133,6 +143,8 @@ void call_after(struct call *call, const struct operation *operation)
 {
 	observer *observe = observers[operation->kind];
 
+	if (is_hccl_call(operation))
+		collective_close(call->thread);
 	call->stream = stream_of_finished_call(call, operation);
 	if (observe)
 		observe(call, operation);

@@ -35,7 +35,7 @@ static inline void call_leave(const struct call *call)
 	call_guard(call->thread, false);
 }
 
-/* Only when session.watching. */
+/* Only when session.watching, or the call may block. */
 void call_before(struct call *call, const struct operation *operation);
 
 /* Only when call->watched. */

@@ -3,6 +3,7 @@
 #define NPUINJECT_CORE_OPERATION_H
 
 #include "cann/abi.h"
+#include "core/collective_operation.h"
 #include "trace/format.h"
 
 /* The ways in which a program can say which kernel it means. */
@@ -145,6 +146,8 @@ enum operation_kind {
 	OP_AWAIT_EVENT,
 	OP_SYNC, /* of the stream if there is one, else of the context */
 	OP_SYNC_EVENT,
+	OP_JOIN, /* an HCCL communicator */
+	OP_COLLECTIVE,
 	OP_QUERY, /* of the stream if there is one, else of the event */
 
 	OP_LOAD,
@@ -184,6 +187,8 @@ struct operation {
 		struct naming_operation naming;
 		struct builder_operation builder;
 		struct tensor_operation tensor;
+		struct joining joining;
+		struct collective collective;
 		struct order_operation order;
 		aclrtEvent event;
 		struct query {

@@ -54,6 +54,25 @@ void record_memory_call(const struct call *call, const struct memory_operation *
 	record(call, TRACE_MEMORY_CALL, &whole, sizeof(whole));
 }
 
+void record_collective(const struct call *call, const struct trace_collective *collective)
+{
+	record(call, TRACE_COLLECTIVE, collective, sizeof(*collective));
+}
+
+void record_entry(const struct call *call, const void *extra, size_t extra_bytes)
+{
+	size_t bytes = sizeof(struct trace_entry) + extra_bytes;
+	struct trace_entry *entry = trace_reserve(&call->thread->cursor, bytes);
+
+	if (!entry)
+		return;
+	entry->stream = stream_id(call);
+	entry->start = clock_ticks();
+	if (extra_bytes)
+		memcpy(entry + 1, extra, extra_bytes);
+	trace_publish(&entry->head, TRACE_HEAD(TRACE_ENTRY, bytes, call->api));
+}
+
 void record_annotation(const struct call *call, const struct trace_annotation *annotation)
 {
 	struct trace_annotation whole = *annotation;

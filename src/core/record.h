@@ -7,6 +7,10 @@
 void record_plain(const struct call *call);
 void record_stream_call(const struct call *call, enum trace_stream_action action);
 void record_memory_call(const struct call *call, const struct memory_operation *memory);
+void record_collective(const struct call *call, const struct trace_collective *collective);
+
+/* Before a call that may block. `extra` ends the record. */
+void record_entry(const struct call *call, const void *extra, size_t extra_bytes);
 
 /* Takes from `annotation` all but the call and the stream. */
 void record_annotation(const struct call *call, const struct trace_annotation *annotation);

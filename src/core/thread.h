@@ -14,6 +14,7 @@ struct thread {
 	atomic_bool inside;
 	bool running_callbacks;
 	bool in_use;
+	uint8_t collective_depth; /* how many HCCL calls it is in */
 	int *errno_at;
 	_Atomic uint64_t launches;
 

@@ -139,6 +139,7 @@ const struct mode time_mode = {
 		[OP_LAUNCH] = { before_launch, after_launch },
 		[OP_MEMORY] = { before_submission, after_submission },
 		[OP_WORK] = { before_submission, after_submission },
+		[OP_COLLECTIVE] = { before_submission, after_submission },
 		[OP_ORDER] = { before_submission, after_submission },
 		[OP_RECORD_EVENT] = { before_submission, after_submission },
 		[OP_AWAIT_EVENT] = { before_submission, after_submission },

@@ -44,10 +44,15 @@ static const char *const annotation_actions[] = {
 };
 
 static const char *const event_types[] = {
-	[TRACE_CALL] = "call",		 [TRACE_STREAM_CALL] = "call",
-	[TRACE_MEMORY_CALL] = "call",	 [TRACE_LAUNCH] = "launch",
-	[TRACE_TIMED_LAUNCH] = "launch", [TRACE_ANNOTATION] = "annotation",
-	[TRACE_REPLAY] = "replay",	 [TRACE_BENCH] = "bench",
+	[TRACE_CALL] = "call",
+	[TRACE_STREAM_CALL] = "call",
+	[TRACE_MEMORY_CALL] = "call",
+	[TRACE_LAUNCH] = "launch",
+	[TRACE_TIMED_LAUNCH] = "launch",
+	[TRACE_ANNOTATION] = "annotation",
+	[TRACE_REPLAY] = "replay",
+	[TRACE_BENCH] = "bench",
+	[TRACE_COLLECTIVE] = "collective",
 };
 
 static const char *const roles[] = {
@@ -212,6 +217,19 @@ void describe_memory(struct row *row, const struct trace_memory_call *call)
 		row_add(row, "place", NULL, NAME_OF(places, call->place));
 }
 
+static void describe_collective(struct row *row, struct trace_reader *reader,
+				const struct trace_collective *call)
+{
+	const struct trace_communicator *on = trace_communicator(reader, call->in.communicator);
+
+	row_add(row, "communicator", NULL, VALUE_IF(on, HEX_VALUE(on->key, 16)));
+	row_add(row, "rank", NULL, VALUE_IF(on, COUNT_VALUE(on->rank)));
+	row_add(row, "ranks", NULL, VALUE_IF(on, COUNT_VALUE(on->size)));
+	row_add(row, "sequence", NULL, VALUE_IF(call->in.sequence, COUNT_VALUE(call->in.sequence)));
+	row_add(row, "peer", NULL, VALUE_IF(call->in.peer >= 0, INTEGER_VALUE(call->in.peer)));
+	row_add(row, "bytes", NULL, VALUE_IF(call->bytes, BYTES_VALUE(call->bytes)));
+}
+
 /* The labels are put in `frames`. */
 static void describe_stack(struct row *row, struct exporter *exporter, uint32_t id,
 			   const char *frames[static TRACE_DEEPEST_STACK])
@@ -247,6 +265,8 @@ static void export_call(struct exporter *exporter, const struct trace_event *eve
 		describe_annotation(&row, &exporter->reader, event->annotation);
 	} else if (event->type == TRACE_MEMORY_CALL) {
 		describe_memory(&row, event->memory_call);
+	} else if (event->type == TRACE_COLLECTIVE) {
+		describe_collective(&row, &exporter->reader, event->collective);
 	} else if (event->type == TRACE_STREAM_CALL) {
 		row_add(&row, "action", NULL, NAME_OF(stream_actions, event->stream_call->action));
 	}

@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "cann/real.h"
+#include "core/collectives.h"
 #include "core/finding.h"
 #include "core/stacks.h"
 #include "core/streams.h"
@@ -179,7 +180,7 @@ static bool open_trace(const struct settings *settings)
 		status = trace_open(&(struct trace_identity){
 			.folder = settings->folder,
 			.run_id = settings->run_id,
-			.rank = settings_rank(),
+			.rank = settings_place().rank,
 			.repetition = settings->repetition,
 			.max_bytes = settings->options.max_size,
 		});
@@ -216,6 +217,7 @@ static bool start(const struct settings *settings, bool simulated)
 	}
 	if (!open_trace(settings))
 		return false;
+	collectives_prepare(settings_place().rank, settings_place().ranks);
 	if (described)
 		return true;
 

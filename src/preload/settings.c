@@ -23,15 +23,21 @@ static int32_t number_in(const char *variable, int32_t otherwise)
 	return number >= 0 && number <= INT32_MAX && !*rest ? (int32_t)number : otherwise;
 }
 
-int32_t settings_rank(void)
+/* Both come from the first launcher that gives a rank. */
+struct launcher_place settings_place(void)
 {
-	static const char *const variables[] = { "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK",
-						 "SLURM_PROCID" };
-	int32_t rank = -1;
+	static const char *const variables[][2] = {
+		{ "RANK", "WORLD_SIZE" },
+		{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
+		{ "PMI_RANK", "PMI_SIZE" },
+		{ "SLURM_PROCID", "SLURM_NTASKS" },
+	};
+	struct launcher_place place = { -1, -1 };
 
-	for (size_t at = 0; rank < 0 && at < ARRAY_SIZE(variables); at++)
-		rank = number_in(variables[at], -1);
-	return rank;
+	for (size_t at = 0; place.rank < 0 && at < ARRAY_SIZE(variables); at++)
+		place = (struct launcher_place){ number_in(variables[at][0], -1),
+						 number_in(variables[at][1], -1) };
+	return place;
 }
 
 static void find_kernels(void)

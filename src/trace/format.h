@@ -93,6 +93,7 @@ enum trace_type {
 	TRACE_FINDING = 12,
 	TRACE_OCCURRENCE = 13,
 	TRACE_SUPPRESSION = 14,
+	TRACE_COMMUNICATOR = 20,
 	/* In chunks of calls. */
 	TRACE_THREAD = 32,
 	TRACE_CALL = 33,
@@ -103,6 +104,8 @@ enum trace_type {
 	TRACE_ANNOTATION = 38,
 	TRACE_REPLAY = 39,
 	TRACE_BENCH = 40,
+	TRACE_COLLECTIVE = 48,
+	TRACE_ENTRY = 49,
 };
 
 /* A key and a value, each ending in NUL. A later fact replaces an earlier one. */
@@ -320,6 +323,53 @@ struct trace_annotation {
 	uint64_t range_id; /* pairs a start with its end, within a domain */
 };
 
+/* This process's place in an HCCL communicator. */
+struct trace_communicator {
+	uint32_t head;
+	uint32_t id;
+	uint64_t key; /* the same for all its ranks, in every process */
+	uint32_t rank;
+	uint32_t size;
+};
+
+enum trace_collective_action {
+	TRACE_JOIN,
+	TRACE_LEAVE,
+	TRACE_COLLECT,	/* all ranks take part */
+	TRACE_EXCHANGE, /* sends and receives */
+};
+
+enum {
+	NO_PEER = -1
+};
+
+struct trace_membership {
+	uint32_t communicator;
+	uint32_t action;
+	uint64_t sequence; /* which TRACE_COLLECT of the communicator, from 1; else 0 */
+	int32_t peer;	   /* the root or the other side, as a rank of the communicator */
+	uint32_t reserved;
+};
+
+/* An HCCL call. The calls made inside it come before it. */
+struct trace_collective {
+	struct trace_call call;
+	struct trace_membership in;
+	uint64_t bytes; /* of this rank's whole buffer, the part for each rank included */
+	uint32_t stream;
+	uint32_t reserved;
+};
+
+/*
+ * A call that may block has begun. It is no call itself: the thread is still inside until the
+ * call's own record follows. For an HCCL call, a trace_membership ends it.
+ */
+struct trace_entry {
+	uint32_t head;
+	uint32_t stream;
+	uint64_t start;
+};
+
 struct trace_launch {
 	struct trace_call call;
 	uint32_t kernel;
@@ -350,7 +400,9 @@ struct trace_launch {
 	X(ALREADY_BENCHED, "already_benched", "an earlier launch like it was benched")          \
 	X(TOO_MANY_ROWS, "too_many_rows",                                                       \
 	  "its kernel was already benched with 64 other arguments")                             \
-	X(DEVICE_SYNC, "device_sync", "another thread's device synchronize kept us from setting up")
+	X(DEVICE_SYNC, "device_sync",                                                           \
+	  "another thread's device synchronize kept us from setting up")                        \
+	X(COLLECTIVE, "collective", "HCCL launched it, as a part of a collective")
 
 enum trace_outcome {
 #define X(constant, key, meaning) OUTCOME_##constant,

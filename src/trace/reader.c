@@ -15,6 +15,7 @@ static const struct {
 	[TRACE_MODULE] = { sizeof(struct trace_module), offsetof(struct trace_module, path) },
 	[TRACE_STACK] = { sizeof(struct trace_stack), 0 },
 	[TRACE_LABEL] = { sizeof(struct trace_label), offsetof(struct trace_label, text) },
+	[TRACE_COMMUNICATOR] = { sizeof(struct trace_communicator), 0 },
 	[TRACE_RANGE] = { sizeof(struct trace_range), 0 },
 	[TRACE_FINDING] = { sizeof(struct trace_finding), offsetof(struct trace_finding, text) },
 	[TRACE_SUPPRESSION] = { sizeof(struct trace_suppression),
@@ -362,8 +363,10 @@ bool trace_seek_call(struct trace_reader *reader)
 			return true;
 		if (TRACE_HEAD_TYPE(head) == TRACE_THREAD)
 			enter_scope(reader, scan->next, TRACE_HEAD_BYTES(head));
-		else
+		else if (TRACE_HEAD_TYPE(head) != TRACE_ENTRY)
 			reader->unknown_calls++;
+		if (reader->aside)
+			reader->aside(reader, scan->next);
 		scan->next += TRACE_HEAD_BYTES(head);
 	}
 	return false;

@@ -30,6 +30,9 @@ struct trace_reader {
 	/* Records of types that a later version added. */
 	uint64_t unknown_definitions;
 	uint64_t unknown_calls;
+	/* If set, it is shown each record that lies between calls, before the next call is given.
+	 */
+	void (*aside)(struct trace_reader *reader, const void *record);
 };
 
 /* A call; or what `bench` added, which is none: a replay, or how a row went. */
@@ -42,6 +45,7 @@ struct trace_event {
 		const struct trace_timed_launch *timed_launch; /* or replay */
 		const struct trace_annotation *annotation;
 		const struct trace_bench *bench;
+		const struct trace_collective *collective;
 	};
 	enum trace_type type;
 	uint32_t api;
@@ -77,6 +81,8 @@ const char *trace_label(struct trace_reader *reader, uint32_t id);
 	((const struct trace_stream *)trace_definition(reader, TRACE_STREAM, id))
 #define trace_module(reader, id) \
 	((const struct trace_module *)trace_definition(reader, TRACE_MODULE, id))
+#define trace_communicator(reader, id) \
+	((const struct trace_communicator *)trace_definition(reader, TRACE_COMMUNICATOR, id))
 #define trace_stack(reader, id) \
 	((const struct trace_stack *)trace_definition(reader, TRACE_STACK, id))
 
@@ -131,6 +137,7 @@ static inline size_t trace_call_bytes(uint32_t head)
 		[TRACE_ANNOTATION] = sizeof(struct trace_annotation),
 		[TRACE_REPLAY] = sizeof(struct trace_timed_launch),
 		[TRACE_BENCH] = sizeof(struct trace_bench),
+		[TRACE_COLLECTIVE] = sizeof(struct trace_collective),
 	};
 	size_t bytes = sizes[TRACE_HEAD_TYPE(head)];
 
@@ -188,6 +195,8 @@ static inline uint32_t trace_event_stream(const struct trace_event *event)
 		return event->launch->stream;
 	if (event->type == TRACE_ANNOTATION)
 		return event->annotation->stream;
+	if (event->type == TRACE_COLLECTIVE)
+		return event->collective->stream;
 	if (event->type == TRACE_STREAM_CALL)
 		return event->stream_call->stream;
 	return event->type == TRACE_MEMORY_CALL ? event->memory_call->stream : 0;

@@ -300,6 +300,14 @@ void trace_mark_exit(enum trace_ending ending)
 		trace_publish(&file.header->ending, ending);
 }
 
+void trace_set_rank(int32_t rank)
+{
+	pthread_mutex_lock(&lock);
+	if (file.header)
+		file.header->rank = rank;
+	pthread_mutex_unlock(&lock);
+}
+
 bool trace_is_full(void)
 {
 	return file.full;

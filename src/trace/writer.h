@@ -24,6 +24,8 @@ int trace_open(const struct trace_identity *identity);
 /* Recording goes on afterwards: a program's destructors may still call the runtime. */
 void trace_mark_exit(enum trace_ending ending);
 
+void trace_set_rank(int32_t rank);
+
 bool trace_is_full(void);
 void trace_count_loss(bool launch);
 uint64_t trace_lost_calls(void);
