@@ -94,6 +94,7 @@ enum trace_type {
 	TRACE_OCCURRENCE = 13,
 	TRACE_SUPPRESSION = 14,
 	TRACE_COMMUNICATOR = 20,
+	TRACE_WINDOW = 24,
 	/* In chunks of calls. */
 	TRACE_THREAD = 32,
 	TRACE_CALL = 33,
@@ -106,6 +107,7 @@ enum trace_type {
 	TRACE_BENCH = 40,
 	TRACE_COLLECTIVE = 48,
 	TRACE_ENTRY = 49,
+	TRACE_IN_WINDOW = 56,
 };
 
 /* A key and a value, each ending in NUL. A later fact replaces an earlier one. */
@@ -239,6 +241,22 @@ struct trace_thread {
 	uint32_t tid;
 	uint32_t case_name; /* a label */
 	uint32_t range;	    /* the innermost */
+};
+
+/* Follows a trace_thread in a process that records only in windows. */
+struct trace_in_window {
+	uint32_t head;
+	uint32_t window;
+};
+
+/* Written when a window has closed and its records are complete. */
+struct trace_window {
+	uint32_t head;
+	uint32_t number;
+	uint64_t opened; /* ticks */
+	uint64_t closed;
+	uint32_t timed; /* it was in `time` */
+	uint32_t reserved;
 };
 
 struct trace_call {

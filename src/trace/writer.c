@@ -1,176 +1,28 @@
 #include "trace/writer.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
-#include "base/log.h"
+#include "trace/output.h"
 
 enum {
-	/* Long enough to know the counter's rate to a part in a thousand if the process dies now.
-	 */
-	CALIBRATION_NS = 100000,
-	LARGEST_DEFINITION = TRACE_GRANULE / 2,
 	DOUBLINGS = __builtin_ctz(TRACE_LARGEST_CHUNK / TRACE_GRANULE),
 };
 
-struct trace_mapping {
-	uint8_t *base;
-	size_t bytes;
-	atomic_uint users;
-	/* Chunks of definitions stay mapped, so that a forked child can copy them. */
-	uint8_t *records;
-	size_t used;
-	struct trace_mapping *newer;
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct trace_output file, nowhere = { .full = true };
 
-static struct {
-	char path[PATH_MAX];
-	struct trace_header *header;
-	uint64_t bytes;
-	uint64_t max_bytes;
-	atomic_bool full;
-	struct trace_mapping *first_definitions;
-	struct trace_mapping *last_definitions;
-} file;
+/* One can fill while the last is being finished. */
+static struct annex {
+	struct trace_output output;
+	bool mirrors; /* it has caught up with the definitions, and is given each new one */
+} annexes[2];
 
-/*
- * One large write lets the kernel cache the range in large pages, which halves what it then costs
- * to store to them. Nothing depends on it.
- */
-static void warm_up(int descriptor, size_t bytes)
-{
-	static uint8_t zeros[TRACE_GRANULE];
-	struct iovec pieces[TRACE_LARGEST_CHUNK / TRACE_GRANULE];
-	size_t count = bytes / TRACE_GRANULE;
-
-	for (size_t at = 0; at < count; at++)
-		pieces[at] = (struct iovec){ zeros, sizeof(zeros) };
-	if (count > 1)
-		(void)!pwritev(descriptor, pieces, (int)count, (off_t)file.bytes);
-}
-
-/*
- * Space is reserved first, since a store to a mapped hole on a full disk is a SIGBUS. No descriptor
- * is kept: the program could close it and reuse its number.
- */
-static struct trace_mapping *map_more(size_t bytes)
-{
-	struct trace_mapping *mapping = calloc(1, sizeof(*mapping));
-	int descriptor = mapping ? open(file.path, O_RDWR | O_CLOEXEC) : -1;
-	int error = descriptor < 0 ? errno : EINTR;
-
-	while (error == EINTR && descriptor >= 0)
-		error = posix_fallocate(descriptor, (off_t)file.bytes, (off_t)bytes);
-	if (mapping && !error) {
-		warm_up(descriptor, bytes);
-		mapping->base = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
-				     (off_t)file.bytes);
-		error = mapping->base == MAP_FAILED ? errno : 0;
-	}
-	if (descriptor >= 0)
-		close(descriptor);
-	if (error || !mapping) {
-		free(mapping);
-		errno = error;
-		return NULL;
-	}
-	mapping->bytes = bytes;
-	mapping->users = 1;
-	file.bytes += bytes;
-	return mapping;
-}
-
-static void let_go(struct trace_mapping *mapping)
-{
-	if (mapping && atomic_fetch_sub(&mapping->users, 1) == 1) {
-		munmap(mapping->base, mapping->bytes);
-		free(mapping);
-	}
-}
-
-static void stop_recording(const char *cause)
-{
-	file.full = true;
-	log_message("stopped recording to %s: %s; further calls are only counted", file.path,
-		    cause);
-}
-
-static void begin_chunk(struct trace_mapping *mapping, size_t offset, enum trace_chunk_kind kind)
-{
-	struct trace_chunk *chunk = (struct trace_chunk *)(mapping->base + offset);
-
-	chunk->bytes = (uint32_t)mapping->bytes;
-	chunk->opened = clock_pair_now();
-	trace_publish(&chunk->kind, kind);
-	mapping->records = (uint8_t *)(chunk + 1);
-}
-
-/* Under the lock, so that a kill leaves at most the file's last chunk without its header. */
-static struct trace_mapping *add_chunk(size_t bytes, enum trace_chunk_kind kind)
-{
-	uint64_t left = (file.max_bytes - file.bytes) / TRACE_GRANULE * TRACE_GRANULE;
-	struct trace_mapping *mapping;
-
-	if (file.full)
-		return NULL;
-	if (!left) {
-		stop_recording("it has reached its size limit");
-		return NULL;
-	}
-	mapping = map_more(MIN_OF(bytes, left));
-	if (!mapping && errno == ENOSPC)
-		mapping = map_more(TRACE_GRANULE);
-	if (!mapping) {
-		stop_recording(strerror(errno));
-		return NULL;
-	}
-	begin_chunk(mapping, 0, kind);
-	trace_publish(&file.header->granules, (uint32_t)(file.bytes / TRACE_GRANULE));
-	return mapping;
-}
-
-static uint32_t *reserve_definition(size_t bytes)
-{
-	struct trace_mapping *last = file.last_definitions;
-
-	if (!last || bytes > LARGEST_DEFINITION)
-		return NULL;
-	if (last->records + last->used + bytes > last->base + last->bytes) {
-		last->newer = add_chunk(TRACE_GRANULE, TRACE_CHUNK_DEFINITIONS);
-		if (!last->newer)
-			return NULL;
-		last = file.last_definitions = last->newer;
-	}
-	last->used += bytes;
-	return (uint32_t *)(last->records + last->used - bytes);
-}
-
-static bool define(enum trace_type type, const void *fixed, size_t fixed_bytes, const void *extra,
-		   size_t extra_bytes)
-{
-	size_t bytes = ROUND_UP(fixed_bytes + extra_bytes, TRACE_WORD);
-	uint32_t *head = reserve_definition(bytes);
-
-	if (!head)
-		return false;
-	memcpy(head + 1, (const uint32_t *)fixed + 1, fixed_bytes - sizeof(*head));
-	if (extra_bytes)
-		memcpy((uint8_t *)head + fixed_bytes, extra, extra_bytes);
-	trace_publish(head, TRACE_HEAD(type, bytes, 0));
-	return true;
-}
+/* The annex, or nowhere, that had no room for this thread's last record. */
+static __thread struct trace_output *refused_by;
 
 bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, const void *extra,
 		  size_t extra_bytes)
@@ -178,126 +30,101 @@ bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, c
 	bool written;
 
 	pthread_mutex_lock(&lock);
-	written = file.header && define(type, fixed, fixed_bytes, extra, extra_bytes);
+	written = file.header && output_define(&file, type, fixed, fixed_bytes, extra, extra_bytes);
+	for (size_t at = 0; written && at < ARRAY_SIZE(annexes); at++)
+		if (annexes[at].mirrors)
+			output_define(&annexes[at].output, type, fixed, fixed_bytes, extra,
+				      extra_bytes);
+	pthread_mutex_unlock(&lock);
+	return written;
+}
+
+bool trace_define_fact_in(struct trace_output *annex, const char *key, const char *value)
+{
+	const struct trace_fact fact = { 0 };
+	char text[2 * PATH_MAX];
+	size_t bytes =
+		(size_t)snprintf(text, sizeof(text), "%.64s%c%.*s", key, '\0', PATH_MAX, value) + 1;
+	bool written;
+
+	if (!annex)
+		return trace_define(TRACE_FACT, &fact, sizeof(fact), text, bytes);
+	pthread_mutex_lock(&lock);
+	written = output_define(annex, TRACE_FACT, &fact, sizeof(fact), text, bytes);
 	pthread_mutex_unlock(&lock);
 	return written;
 }
 
 bool trace_define_fact(const char *key, const char *value)
 {
-	char text[2 * PATH_MAX];
-	int length = snprintf(text, sizeof(text), "%.64s%c%.*s", key, '\0', PATH_MAX, value);
-
-	return trace_define(TRACE_FACT, &(struct trace_fact){ 0 }, sizeof(struct trace_fact), text,
-			    (size_t)length + 1);
-}
-
-/* The parent may have appended since the fork, but `used` is as it was then. */
-static void inherit_definitions(struct trace_mapping *from)
-{
-	for (struct trace_mapping *newer; from; from = newer) {
-		for (size_t at = 0, bytes; at < from->used; at += bytes) {
-			const uint32_t *head = (const uint32_t *)(from->records + at);
-
-			bytes = TRACE_HEAD_BYTES(*head);
-			define(TRACE_HEAD_TYPE(*head), head, bytes, NULL, 0);
-		}
-		newer = from->newer;
-		let_go(from);
-	}
-}
-
-static struct trace_header describe_process(const struct trace_identity *identity)
-{
-	struct trace_header header = {
-		.version = TRACE_VERSION,
-		.granules = 1,
-		.header_bytes = sizeof(header),
-		.pid = (uint32_t)getpid(),
-		.parent_pid = (uint32_t)getppid(),
-		.rank = identity->rank,
-		.repetition = identity->repetition,
-		.started = clock_pair_now(),
-		.started_unix_ns = clock_ns(CLOCK_REALTIME),
-	};
-
-	gethostname(header.host, sizeof(header.host) - 1);
-	for (char *slash; (slash = strchr(header.host, '/'));)
-		*slash = '_';
-	snprintf(header.run_id, sizeof(header.run_id), "%s", identity->run_id);
-	return header;
-}
-
-static int create_file(const struct trace_identity *identity, const struct trace_header *header)
-{
-	struct rlimit limit;
-	int descriptor;
-
-	/* Growing past the process's own limit would raise SIGXFSZ. */
-	getrlimit(RLIMIT_FSIZE, &limit);
-	file.max_bytes = MIN_OF(identity->max_bytes, limit.rlim_cur);
-	file.bytes = 0;
-	file.full = false;
-	if (file.max_bytes < TRACE_GRANULE)
-		return -EFBIG;
-	if (snprintf(file.path, sizeof(file.path), "%s/%s-%" PRIu32 "-%" PRIu64 TRACE_SUFFIX,
-		     identity->folder, header->host, header->pid,
-		     header->started_unix_ns) >= (int)sizeof(file.path))
-		return -ENAMETOOLONG;
-	descriptor = open(file.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (descriptor < 0)
-		return -errno;
-	close(descriptor);
-	return 0;
-}
-
-static int open_file(const struct trace_identity *identity)
-{
-	struct trace_header header = describe_process(identity);
-	struct trace_mapping *inherited = file.first_definitions, *first;
-	int status = create_file(identity, &header);
-	uint64_t magic;
-
-	if (status)
-		return status;
-	first = map_more(TRACE_GRANULE);
-	if (!first) {
-		status = -errno;
-		unlink(file.path);
-		return status;
-	}
-	do
-		header.calibrated = clock_pair_now();
-	while (header.calibrated.ns - header.started.ns < CALIBRATION_NS);
-
-	file.header = memcpy(first->base, &header, sizeof(header));
-	begin_chunk(first, sizeof(header), TRACE_CHUNK_DEFINITIONS);
-	memcpy(&magic, TRACE_MAGIC, sizeof(magic));
-	__atomic_store_n((uint64_t *)first->base, magic, __ATOMIC_RELEASE);
-
-	file.first_definitions = file.last_definitions = first;
-	inherit_definitions(inherited);
-	return 0;
+	return trace_define_fact_in(NULL, key, value);
 }
 
 int trace_open(const struct trace_identity *identity)
 {
+	struct trace_output parents;
 	int status;
 
 	pthread_mutex_lock(&lock);
-	status = open_file(identity);
+	parents.first_definitions = file.first_definitions;
+	status = output_open(&file, identity);
+	if (!status) {
+		for (struct trace_mapping *from = parents.first_definitions; from;
+		     from = from->newer)
+			output_copy_definitions(&file, from);
+		output_close(&parents);
+	}
 	pthread_mutex_unlock(&lock);
 	return status;
 }
 
+/* A chunk at a time, so that no thread waits for more. */
+static void catch_up(struct annex *annex)
+{
+	for (const struct trace_mapping *from = file.first_definitions; from;) {
+		pthread_mutex_lock(&lock);
+		output_copy_definitions(&annex->output, from);
+		from = from->newer;
+		annex->mirrors = !from;
+		pthread_mutex_unlock(&lock);
+	}
+}
+
+int trace_annex_open(struct trace_output **annex, const char *folder, const char *run_id,
+		     const char *name)
+{
+	struct annex *spare = &annexes[annexes[0].mirrors];
+	struct trace_identity identity = { .folder = folder,
+					   .name = name,
+					   .run_id = run_id,
+					   .rank = file.header->rank,
+					   .max_bytes = file.max_bytes };
+	struct trace_output fresh = { 0 };
+	int status = spare->mirrors ? -EBUSY : output_open(&fresh, &identity);
+
+	if (status)
+		return status;
+	pthread_mutex_lock(&lock);
+	spare->output = fresh;
+	pthread_mutex_unlock(&lock);
+	catch_up(spare);
+	*annex = &spare->output;
+	return 0;
+}
+
+const char *trace_annex_close(struct trace_output *annex)
+{
+	pthread_mutex_lock(&lock);
+	annexes[annex != &annexes[0].output].mirrors = false;
+	output_mark_end(annex, TRACE_EXITED);
+	output_close(annex);
+	pthread_mutex_unlock(&lock);
+	return annex->path;
+}
+
 void trace_mark_exit(enum trace_ending ending)
 {
-	if (!file.header)
-		return;
-	if (!file.header->ending)
-		file.header->exited = clock_pair_now();
-	if (file.header->ending < ending)
-		trace_publish(&file.header->ending, ending);
+	output_mark_end(&file, ending);
 }
 
 void trace_set_rank(int32_t rank)
@@ -313,13 +140,25 @@ bool trace_is_full(void)
 	return file.full;
 }
 
+static void count_loss(struct trace_header *header, bool launch)
+{
+	if (!header)
+		return;
+	__atomic_fetch_add(&header->lost, 1, __ATOMIC_RELAXED);
+	if (launch)
+		__atomic_fetch_add(&header->lost_launches, 1, __ATOMIC_RELAXED);
+}
+
 void trace_count_loss(bool launch)
 {
-	if (!file.header)
-		return;
-	__atomic_fetch_add(&file.header->lost, 1, __ATOMIC_RELAXED);
-	if (launch)
-		__atomic_fetch_add(&file.header->lost_launches, 1, __ATOMIC_RELAXED);
+	if (!refused_by) {
+		count_loss(file.header, launch);
+	} else if (refused_by != &nowhere) {
+		pthread_mutex_lock(&lock);
+		count_loss(refused_by->header, launch);
+		pthread_mutex_unlock(&lock);
+	}
+	refused_by = NULL;
 }
 
 uint64_t trace_lost_calls(void)
@@ -341,22 +180,65 @@ void trace_after_fork_in_child(void)
 {
 	file.header = NULL;
 	file.full = true;
+	for (size_t at = 0; at < ARRAY_SIZE(annexes); at++) {
+		annexes[at].mirrors = false;
+		output_close(&annexes[at].output);
+	}
 	pthread_mutex_unlock(&lock);
 }
 
-/* Does nothing when the chunk has no room for it, and so none for a call either. */
+static void append(struct trace_cursor *cursor, enum trace_type type, const void *whole,
+		   size_t bytes)
+{
+	uint32_t *head = (uint32_t *)cursor->next;
+
+	cursor->next += bytes;
+	cursor->room -= bytes;
+	memcpy(head + 1, (const uint32_t *)whole + 1, bytes - sizeof(*head));
+	trace_publish(head, TRACE_HEAD(type, bytes, 0));
+}
+
+/* With no room for that, the chunk is given up: the next one begins with it. */
 static void name_thread(struct trace_cursor *cursor)
 {
-	struct trace_thread *record = (struct trace_thread *)cursor->next;
+	struct trace_in_window in_window = { .window = cursor->window };
+	struct trace_thread thread = { .tid = cursor->tid,
+				       .case_name = cursor->case_name,
+				       .range = cursor->range };
 
-	if (cursor->room < sizeof(*record))
+	if (cursor->room < sizeof(thread) + sizeof(in_window)) {
+		cursor->room = 0;
 		return;
-	cursor->next += sizeof(*record);
-	cursor->room -= sizeof(*record);
-	record->tid = cursor->tid;
-	record->case_name = cursor->case_name;
-	record->range = cursor->range;
-	trace_publish(&record->head, TRACE_HEAD(TRACE_THREAD, sizeof(*record), 0));
+	}
+	append(cursor, TRACE_THREAD, &thread, sizeof(thread));
+	if (cursor->window)
+		append(cursor, TRACE_IN_WINDOW, &in_window, sizeof(in_window));
+}
+
+void trace_cursor_mute(struct trace_cursor *cursor)
+{
+	if (!cursor->muted)
+		cursor->room_when_muted = cursor->room;
+	cursor->room = 0;
+	cursor->muted = true;
+}
+
+void trace_cursor_direct(struct trace_cursor *cursor, struct trace_output *annex, uint32_t window)
+{
+	if (cursor->muted)
+		cursor->room = cursor->room_when_muted;
+	if (annex || cursor->annex)
+		cursor->room = cursor->chunks = 0;
+	cursor->muted = false;
+	cursor->annex = annex;
+	cursor->window = window;
+	name_thread(cursor);
+}
+
+void trace_cursor_release(struct trace_cursor *cursor)
+{
+	mapping_let_go(cursor->mapping);
+	*cursor = (struct trace_cursor){ 0 };
 }
 
 void trace_cursor_assign(struct trace_cursor *cursor, uint32_t tid)
@@ -378,20 +260,23 @@ void trace_cursor_set_scope(struct trace_cursor *cursor, uint32_t case_name, uin
 bool trace_cursor_advance(struct trace_cursor *cursor)
 {
 	size_t bytes = (size_t)TRACE_GRANULE << MIN_OF(cursor->chunks, (uint32_t)DOUBLINGS);
-	struct trace_mapping *mapping;
+	struct trace_output *output = cursor->muted ? &nowhere : cursor->annex ?: &file;
+	struct trace_mapping *mapping = NULL;
 
 	/* Once a record is lost, no shorter one may slip in after the gap. */
 	cursor->room = 0;
-	if (file.full)
+	if (!output->full) {
+		pthread_mutex_lock(&lock);
+		mapping = output_add_chunk(output, bytes, TRACE_CHUNK_CALLS);
+		pthread_mutex_unlock(&lock);
+	}
+	if (!mapping) {
+		refused_by = output == &file ? NULL : output;
 		return false;
-	pthread_mutex_lock(&lock);
-	mapping = add_chunk(bytes, TRACE_CHUNK_CALLS);
-	pthread_mutex_unlock(&lock);
-	if (!mapping)
-		return false;
+	}
 
 	madvise(mapping->base, mapping->bytes, MADV_DONTFORK);
-	let_go(cursor->mapping);
+	mapping_let_go(cursor->mapping);
 	cursor->mapping = mapping;
 	cursor->chunks++;
 	cursor->next = mapping->records;
@@ -417,6 +302,6 @@ void trace_slot_complete(struct trace_slot *slot, const struct trace_sample *val
 	sample->opened_us = value->opened_us;
 	sample->closed_us = value->closed_us;
 	__atomic_store_n(&sample->outcome, value->outcome, __ATOMIC_RELEASE);
-	let_go(slot->mapping);
+	mapping_let_go(slot->mapping);
 	*slot = (struct trace_slot){ 0 };
 }

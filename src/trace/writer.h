@@ -16,6 +16,7 @@ struct trace_identity {
 	int32_t rank;
 	uint32_t repetition;
 	uint64_t max_bytes;
+	const char *name; /* NULL: the host, the pid and the time */
 };
 
 /* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
@@ -40,6 +41,20 @@ bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, c
 		  size_t extra_bytes);
 bool trace_define_fact(const char *key, const char *value);
 
+/*
+ * An annex is a further trace of this process, in a run of its own. It has all definitions, and the
+ * calls of the cursors that are directed to it. One thread opens and closes them, at most two at a
+ * time. Opening returns 0 or a negative errno; closing, the path, which lasts until the next
+ * opening.
+ */
+struct trace_output;
+int trace_annex_open(struct trace_output **annex, const char *folder, const char *run_id,
+		     const char *name);
+const char *trace_annex_close(struct trace_output *annex);
+
+/* For that annex alone; with NULL, as trace_define_fact(). */
+bool trace_define_fact_in(struct trace_output *annex, const char *key, const char *value);
+
 struct trace_mapping;
 
 /* Where one thread writes. A zeroed cursor is ready for trace_cursor_assign(). */
@@ -51,6 +66,10 @@ struct trace_cursor {
 	uint32_t case_name;
 	uint32_t range;
 	uint32_t chunks;
+	uint32_t window;
+	bool muted;
+	size_t room_when_muted;
+	struct trace_output *annex;
 };
 
 /* Gives the rest of the cursor's chunk to a thread, so that short-lived threads waste no space. */
@@ -65,6 +84,12 @@ static inline void *trace_take(struct trace_cursor *cursor, size_t bytes)
 	cursor->room -= bytes;
 	return cursor->next - bytes;
 }
+
+/* A muted cursor has no room, which is no loss, until it is directed: to an annex, or with NULL to
+ * a numbered window of the process's own trace. */
+void trace_cursor_mute(struct trace_cursor *cursor);
+void trace_cursor_direct(struct trace_cursor *cursor, struct trace_output *annex, uint32_t window);
+void trace_cursor_release(struct trace_cursor *cursor);
 
 /* Zeroed room for one record, or NULL. Publish it before reserving another on this cursor. */
 static inline void *trace_reserve(struct trace_cursor *cursor, size_t bytes)

@@ -37,7 +37,8 @@ static void begin_trace(void)
 	glob_t found;
 
 	ck_assert(mkdtemp(folder));
-	ck_assert(!trace_open(&(struct trace_identity){ folder, "id", -1, 0, UINT64_MAX }));
+	ck_assert(!trace_open(&(struct trace_identity){
+		.folder = folder, .run_id = "id", .rank = -1, .max_bytes = UINT64_MAX }));
 	snprintf(path, sizeof(path), "%s/*", folder);
 	ck_assert(!glob(path, 0, NULL, &found));
 	descriptor = open(found.gl_pathv[0], O_RDWR);
