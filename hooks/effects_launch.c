@@ -1,7 +1,30 @@
 #include "effects_launch.h"
 
+#include "core/cooperation.h"
 #include "effects_memory.h"
 #include "effects_stream.h"
+
+/* PyPTO gives its set-up and its operators one name. The kernel's, in the block, tells them apart.
+ */
+struct kernel_ref cpu_operator(bool ok, uint32_t type, const char *name,
+			       const rtAicpuArgsEx_t *args)
+{
+	enum {
+		KERNEL_TYPE_KFC = 5
+	};
+	char start[sizeof(PYPTO_OPERATOR) + 1];
+	rtAicpuArgsEx_t block;
+
+	if (type != KERNEL_TYPE_KFC || !name || (!ok && !peek_string(start, name, sizeof(start))) ||
+	    strcmp(ok ? name : start, PYPTO_OPERATOR) != 0 ||
+	    !fetch(ok, &block, args, sizeof(block)) || block.isNoNeedH2DCopy ||
+	    block.kernelNameAddrOffset >= block.argsSize)
+		return cpu_name(ok, name);
+	cooperation_expect();
+	name = (const char *)block.args + block.kernelNameAddrOffset;
+	return cpu_name(ok && memchr(name, '\0', block.argsSize - block.kernelNameAddrOffset),
+			name);
+}
 
 static uint32_t blocks_of(const rtLaunchConfig_t *config)
 {
@@ -60,7 +83,9 @@ struct operation *decode_control(struct operation *operation, bool ok, const uin
 	readable =
 		count == control->count && fetch(ok, words, parameters, count * sizeof(words[0]));
 	stream = (aclrtStream)words[control->stream_at];
-	if (control->task)
+	if (type == RT_GNL_CTRL_TYPE_FFTS_PLUS || type == RT_GNL_CTRL_TYPE_FFTS_PLUS_FLAG)
+		launches_ffts((const rtFftsPlusTaskInfo_t *)words[0], stream);
+	else if (control->task)
 		launches_task(control->task, stream);
 	else if (type == RT_GNL_CTRL_TYPE_MEMCPY_ASYNC_CFG)
 		on(stream, copies((void *)words[0], (void *)words[2], words[3],

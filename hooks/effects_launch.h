@@ -82,6 +82,9 @@ ALWAYS_INLINE struct kernel_ref cpu_names(bool ok, const rtKernelLaunchNames_t *
 			fetch(ok, &first, copy.opName, 1) && first ? copy.opName : copy.kernelName);
 }
 
+struct kernel_ref cpu_operator(bool ok, uint32_t type, const char *name,
+			       const rtAicpuArgsEx_t *args);
+
 ALWAYS_INLINE struct operation *launch_of(struct operation *operation, struct kernel_ref kernel,
 					  uint32_t blocks, bool raw)
 {
@@ -93,8 +96,11 @@ ALWAYS_INLINE struct operation *launch_of(struct operation *operation, struct ke
 
 #define launches(kernel, blocks, stream, arguments) \
 	(arguments, on(stream, launch_of(operation, kernel, blocks, false)))
-#define launches_task(name, stream) \
-	(device_args(NULL, 0), on(stream, launch_of(operation, called(name), 0, true)))
+#define launches_task(name, stream) launches_raw(name, NULL, stream)
+#define launches_ffts(task, stream) launches_raw(TASK_FFTS_PLUS, task, stream)
+#define launches_raw(name, task, stream)                        \
+	(device_args(NULL, 0), operation->launch.ffts = (task), \
+	 on(stream, launch_of(operation, called(name), 0, true)))
 
 #define CONFIGURED (&this_thread->configured)
 #define launches_configured(kernel) \

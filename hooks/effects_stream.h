@@ -11,7 +11,6 @@
 	(RT_STREAM_PERSISTENT | RT_STREAM_AICPU | RT_STREAM_FORBIDDEN_DEFAULT | \
 	 RT_STREAM_CP_PROCESS_USE)
 
-#define works() OPERATION(WORK)
 #define works_on(stream) on(stream, OPERATION(WORK))
 #define orders(step, handle, stream) \
 	on(stream, OPERATION_WITH(ORDER, order, ((struct order_operation){ ORDER_##step, handle })))
@@ -29,9 +28,16 @@
 #define creates_stream(made, flagged) \
 	(operation->stream = made, OPERATION_WITH(CREATE_STREAM, detached, flagged))
 #define destroys_stream(stream, force) on(stream, OPERATION_WITH(DESTROY_STREAM, forced, force))
-#define binds_stream(stream, yes) on(stream, OPERATION_WITH(BIND_STREAM, begins, yes))
-#define captures(stream, yes) on(stream, OPERATION_WITH(CAPTURE, begins, yes))
-#define updates_tasks(stream, yes) on(stream, OPERATION_WITH(TASK_UPDATE, begins, yes))
+
+#define GRAPH_STEP(kind, field, handle, yes) \
+	(operation->field = (handle), OPERATION_WITH(kind, begins, yes))
+#define binds_stream(stream, to, yes) on(stream, GRAPH_STEP(BIND_STREAM, model, to, yes))
+#define captures_into(stream, branch) on(stream, GRAPH_STEP(CAPTURE, model, branch, true))
+#define captures(stream, yes) on(stream, GRAPH_STEP(CAPTURE, model, NULL, yes))
+#define groups_tasks(stream, made, yes) on(stream, GRAPH_STEP(TASK_GROUP, group, made, yes))
+#define updates_tasks(stream, of, yes) on(stream, GRAPH_STEP(TASK_UPDATE, group, of, yes))
+#define runs_graph(handle) OPERATION_WITH(RUN_GRAPH, model, handle)
+#define destroys_graph(handle) OPERATION_WITH(DESTROY_GRAPH, model, handle)
 
 #define switches_context(how) OPERATION_WITH(SWITCH_CONTEXT, switched, how)
 #define destroys_context(handle) OPERATION_WITH(DESTROY_CONTEXT, context, handle)

@@ -2,6 +2,7 @@
 #include "wrappers.h"
 
 #include "cann/real.h"
+#include "core/ffts.h"
 #include "core/usual.h"
 #include "effects.h"
 #include "parameters.h"
@@ -53,6 +54,12 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		call_after_launch(call, operation);
 	else
 		call_after(call, operation);
+	/* Only the wrappers of raw tasks keep this test. */
+	if (operation->kind == OP_LAUNCH && operation->launch.raw && operation->launch.ffts &&
+	    !call->result) {
+		ffts_record(call, operation->launch.ffts);
+		call_leave(call);
+	}
 }
 
 /* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */

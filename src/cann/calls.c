@@ -84,6 +84,17 @@ int cann_destroy_stream(aclrtStream stream)
 	return TWINS(aclrtDestroyStream, rtStreamDestroy, stream);
 }
 
+int cann_capture_of(aclrtStream stream, aclmdlRI *model)
+{
+	return TWINS(aclmdlRICaptureGetInfo, rtStreamGetCaptureInfo, stream, NULL, model);
+}
+
+int cann_exchange_capture_mode(aclmdlRICaptureMode *mode)
+{
+	return EITHER(aclmdlRICaptureThreadExchangeMode, (mode), rtThreadExchangeCaptureMode,
+		      ((rtStreamCaptureMode *)mode));
+}
+
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size)
 {
 	return TWINS(aclrtGetFunctionName, rtsFuncGetName, function, size, name);

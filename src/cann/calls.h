@@ -23,6 +23,10 @@ int cann_synchronize(aclrtStream stream, int32_t timeout_ms);
 bool cann_stream_is_idle(aclrtStream stream);
 int cann_destroy_stream(aclrtStream stream);
 
+/* The model that the stream is capturing into, or NULL. Only on a chip that can capture. */
+int cann_capture_of(aclrtStream stream, aclmdlRI *model);
+int cann_exchange_capture_mode(aclmdlRICaptureMode *mode);
+
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);
 int cann_parameter_count(const void *function, size_t *count);
 int cann_parameter(const void *function, size_t index, size_t *offset, size_t *size);

@@ -340,8 +340,25 @@ typedef struct __attribute__((packed)) {
 	const rtFftsPlusSqe_t *fftsPlusSqe;
 	const void *descBuf;
 	size_t descBufLen;
-	uint8_t padding[40];
+	uint8_t padding[24];
+	uint32_t descAddrType;
+	uint8_t padding2[12];
 } rtFftsPlusTaskInfo_t;
+
+enum {
+	RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_HOST = 0,
+	RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_DEVICE = 1,
+	RT_CTX_TYPE_WRITE_VALUE_RDMA = 0x805,
+};
+
+typedef struct __attribute__((packed)) {
+	uint16_t contextType;
+	uint8_t padding[78];
+	uint32_t writeAddressBaseL;
+	uint8_t padding2[12]; /* starts with 17 more bits of the address */
+	uint32_t writeValue[4];
+	uint32_t res12[4];
+} rtFftsPlusWriteValueCtx_t;
 
 typedef struct {
 	uint8_t dieId;

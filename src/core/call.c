@@ -37,6 +37,17 @@ static void used_stream(struct call *call, const struct operation *operation)
 	record_stream_call(call, actions[operation->kind]);
 }
 
+static void made_graph(struct call *call, const struct operation *operation)
+{
+	graphs_observe(call, operation);
+	used_stream(call, operation);
+}
+
+static void ran_graph(struct call *call, const struct operation *operation)
+{
+	graph_replayed(call, operation, call_wants_sample(call));
+}
+
 static void changed_context(struct call *call, const struct operation *operation)
 {
 	context_observe(call, operation);
@@ -77,7 +88,7 @@ static observer *const observers[OP_COUNT] = {
 	[OP_WORK] = used_stream,
 	[OP_ORDER] = used_stream,
 	[OP_RECORD_EVENT] = used_stream,
-	[OP_AWAIT_EVENT] = used_stream,
+	[OP_AWAIT_EVENT] = made_graph,
 	[OP_SYNC] = used_stream,
 	[OP_SYNC_EVENT] = used_stream,
 	[OP_JOIN] = collective_observe,
@@ -91,9 +102,12 @@ static observer *const observers[OP_COUNT] = {
 	[OP_TENSOR] = touched_tensor,
 	[OP_CREATE_STREAM] = used_stream,
 	[OP_DESTROY_STREAM] = used_stream,
-	[OP_BIND_STREAM] = used_stream,
-	[OP_CAPTURE] = used_stream,
-	[OP_TASK_UPDATE] = used_stream,
+	[OP_BIND_STREAM] = made_graph,
+	[OP_CAPTURE] = made_graph,
+	[OP_TASK_GROUP] = made_graph,
+	[OP_TASK_UPDATE] = made_graph,
+	[OP_RUN_GRAPH] = ran_graph,
+	[OP_DESTROY_GRAPH] = made_graph,
 	[OP_SWITCH_CONTEXT] = changed_context,
 	[OP_DESTROY_CONTEXT] = changed_context,
 	[OP_RESET] = changed_context,

@@ -35,6 +35,12 @@ static inline void call_leave(const struct call *call)
 	call_guard(call->thread, false);
 }
 
+static inline bool call_wants_sample(const struct call *call)
+{
+	return unlikely(call->watched) && call->heard[LISTENER_MODE] &&
+	       call->heard[LISTENER_MODE]->takes_samples;
+}
+
 /* Only when session.watching, or the call may block. */
 void call_before(struct call *call, const struct operation *operation);
 

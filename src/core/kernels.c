@@ -5,6 +5,7 @@
 
 #include "base/peek.h"
 #include "cann/calls.h"
+#include "core/cooperation.h"
 #include "core/session.h"
 #include "object/naming.h"
 
@@ -165,6 +166,8 @@ static void note_name(const struct naming_operation *naming)
 	else if (!peek_string(name, naming->name, sizeof(name)))
 		*name = '\0';
 	strip_mix_marker(name);
+	if (!strcmp(name, PYPTO_FUNCTION))
+		cooperation_expect();
 	if (*name)
 		kernel = kernel_named(load->binary, name, TRACE_ROLE_PROGRAM);
 	bind_ref(load, &naming->ref, kernel);

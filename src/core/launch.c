@@ -44,12 +44,6 @@ void record_own_launch(struct call *call, struct kernel *kernel, uint32_t blocks
 	record_launch(call, kernel, &(struct launch){ .blocks = blocks }, timed);
 }
 
-static inline bool wants_sample(const struct call *call)
-{
-	return unlikely(call->watched) && call->heard[LISTENER_MODE] &&
-	       call->heard[LISTENER_MODE]->takes_samples;
-}
-
 void call_after_launch(struct call *call, const struct operation *operation)
 {
 	const struct launch *launch = &operation->launch;
@@ -60,7 +54,7 @@ void call_after_launch(struct call *call, const struct operation *operation)
 	call->stream = stream_of_finished_call(call, operation);
 	if (unlikely(!kernel) && !call->result)
 		kernel = kernel_learn(&launch->kernel);
-	record_launch(call, kernel, launch, wants_sample(call));
+	record_launch(call, kernel, launch, call_wants_sample(call));
 
 	thread_count_launch(thread);
 	if (unlikely(session.exiting_thread) && session.exiting_thread != thread)
@@ -75,7 +69,9 @@ void call_after_launch(struct call *call, const struct operation *operation)
 
 void record_replay(struct call *call, const struct trace_bench *row)
 {
-	struct trace_launch record = { .kernel = row->kernel, .blocks = row->blocks, .signature = row->signature };
+	struct trace_launch record = { .kernel = row->kernel,
+				       .blocks = row->blocks,
+				       .signature = row->signature };
 
 	if (!write_launch(call, TRACE_REPLAY, &record))
 		trace_count_loss(false);

@@ -46,7 +46,8 @@ struct arguments {
 struct launch {
 	struct kernel_ref kernel;
 	uint32_t blocks;
-	bool raw; /* a descriptor whose work we cannot see into */
+	bool raw;			  /* a descriptor whose work we cannot see into */
+	const rtFftsPlusTaskInfo_t *ffts; /* set only when it is raw; may be NULL */
 	struct arguments arguments;
 	/* Makes the same call again. Only in a mode's hooks. */
 	int (*issue)(const void *const *saved);
@@ -162,7 +163,10 @@ enum operation_kind {
 	OP_DESTROY_STREAM,
 	OP_BIND_STREAM,
 	OP_CAPTURE,
+	OP_TASK_GROUP,
 	OP_TASK_UPDATE,
+	OP_RUN_GRAPH, /* on no stream, when the call waits for it */
+	OP_DESTROY_GRAPH,
 
 	OP_SWITCH_CONTEXT,
 	OP_DESTROY_CONTEXT,
@@ -199,10 +203,16 @@ struct operation {
 			aclrtEvent start;
 			aclrtEvent end;
 		} interval;
-		uint32_t blocks;      /* OP_CONFIGURE_LAUNCH */
-		bool detached;	      /* OP_CREATE_STREAM: its tasks do not run when queued */
-		bool forced;	      /* OP_DESTROY_STREAM: without waiting for its tasks */
-		bool begins;	      /* OP_BIND_STREAM, OP_CAPTURE, OP_TASK_UPDATE */
+		uint32_t blocks; /* OP_CONFIGURE_LAUNCH */
+		bool detached;	 /* OP_CREATE_STREAM: its tasks do not run when queued */
+		bool forced;	 /* OP_DESTROY_STREAM: without waiting for its tasks */
+		struct {	 /* from OP_BIND_STREAM to OP_DESTROY_GRAPH */
+			union {
+				aclmdlRI model; /* for a capture, one that it is made into */
+				aclrtTaskGrp group;
+			};
+			bool begins;
+		};
 		aclrtContext context; /* OP_DESTROY_CONTEXT */
 		enum {
 			BY_HANDLE,

@@ -28,6 +28,12 @@ ALWAYS_INLINE void record(const struct call *call, enum trace_type type, const v
 	draft_publish(&draft, call, type);
 }
 
+void record_whole(const struct call *call, enum trace_type type, const struct trace_call *whole,
+		  size_t bytes)
+{
+	record(call, type, whole, bytes);
+}
+
 void record_plain(const struct call *call)
 {
 	record(call, TRACE_CALL, &(struct trace_call){ 0 }, sizeof(struct trace_call));

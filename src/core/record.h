@@ -4,6 +4,10 @@
 
 #include "core/call.h"
 
+/* `whole` starts a record of `bytes`, whose trace_call is filled in here. */
+void record_whole(const struct call *call, enum trace_type type, const struct trace_call *whole,
+		  size_t bytes);
+
 void record_plain(const struct call *call);
 void record_stream_call(const struct call *call, enum trace_stream_action action);
 void record_memory_call(const struct call *call, const struct memory_operation *memory);

@@ -10,22 +10,39 @@ enum {
 	UNWANTED,
 };
 
-static bool name_is_wanted(const char *name)
+static bool is_excluded(const struct kernel *kernel)
 {
-	const struct options *options = &session.options;
+	return session.options.exclude && pattern_matches(session.options.exclude, kernel->name);
+}
 
-	return (!options->kernel || pattern_matches(options->kernel, name)) &&
-	       !(options->exclude && pattern_matches(options->exclude, name));
+static bool name_is_wanted(struct kernel *kernel)
+{
+	const char *globs = session.options.kernel;
+
+	if (kernel->selection == UNDECIDED)
+		kernel->selection =
+			(!globs || pattern_matches(globs, kernel->name)) && !is_excluded(kernel)
+				? WANTED
+				: UNWANTED;
+	return kernel->selection == WANTED;
+}
+
+bool selection_wants(struct thread *thread, struct kernel *kernel)
+{
+	scope_update(thread);
+	return (!session.options.range || (thread->range && thread->range->selected)) &&
+	       name_is_wanted(kernel);
 }
 
 bool selection_admits(struct thread *thread, struct kernel *kernel)
 {
-	scope_update(thread);
-	if (session.options.range && !(thread->range && thread->range->selected))
-		return false;
-	if (kernel->selection == UNDECIDED)
-		kernel->selection = name_is_wanted(kernel->name) ? WANTED : UNWANTED;
-	return kernel->selection == WANTED && kernel->launches++ >= session.options.skip;
+	return selection_wants(thread, kernel) && kernel->launches++ >= session.options.skip;
+}
+
+void selection_adopt(struct kernel *whole, struct kernel *part)
+{
+	if (whole->selection == UNDECIDED && name_is_wanted(part) && !is_excluded(whole))
+		whole->selection = WANTED;
 }
 
 bool selection_take_turn(struct kernel *kernel)

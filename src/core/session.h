@@ -25,6 +25,9 @@ struct mode {
 
 /* Who is told of operations: in this order before one, and in the other after it. */
 enum listener {
+	LISTENER_STAMPS,
+	LISTENER_GRAPHS,
+	LISTENER_COOPERATION,
 	LISTENER_MODE,
 	LISTENERS
 };

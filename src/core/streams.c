@@ -13,7 +13,6 @@ static struct map contexts_by_handle;
 static struct map trace_ids; /* by device and the runtime's id, which the runtime reuses */
 static struct context *_Atomic contexts;
 static struct stream *_Atomic streams;
-static atomic_int open_captures;
 static char soc[64];
 
 struct context *contexts_first(void)
@@ -26,19 +25,9 @@ struct stream *streams_first(void)
 	return streams;
 }
 
-bool any_capture_is_open(void)
-{
-	return open_captures > 0;
-}
-
 const char *soc_name(void)
 {
 	return soc;
-}
-
-static void set_capturing(struct stream *stream, bool capturing)
-{
-	open_captures += capturing - atomic_exchange(&stream->capturing, capturing);
 }
 
 static uint32_t trace_id(int32_t device, int32_t runtime_id)
@@ -90,8 +79,8 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 		stream->detached = detached;
 		stream->origin_unknown = origin_unknown;
 		stream->described_at = clock_ticks();
-		stream->bound = stream->updating = false;
-		set_capturing(stream, false);
+		stream->bound = false;
+		graphs_forget_stream(stream);
 		stream->alive = true;
 		map_put(&streams_by_handle, (uintptr_t)handle, 0, (uintptr_t)stream);
 	}
@@ -180,12 +169,6 @@ struct stream *stream_learn(struct thread *thread, aclrtStream handle)
 	return describe_stream(context, handle, false, true);
 }
 
-/* Most failures of the call that ends a capture end it all the same. */
-static bool capture_survives(int result)
-{
-	return result == ACL_ERROR_INVALID_PARAM || result == ACL_ERROR_RT_PARAM_INVALID;
-}
-
 void stream_observe(struct call *call, const struct operation *operation)
 {
 	struct stream *stream = call->stream;
@@ -195,31 +178,11 @@ void stream_observe(struct call *call, const struct operation *operation)
 	    context_learn(call->thread))
 		call->stream = describe_stream(call->thread->context, operation->stream,
 					       operation->detached, false);
-	if (!stream)
-		return;
-
-	switch (operation->kind) {
-	case OP_DESTROY_STREAM:
-		/* Another thread may have been given the handle already. */
-		if (done && stream->described_at < call->start) {
-			set_capturing(stream, false);
-			stream->alive = false;
-		}
-		break;
-	case OP_BIND_STREAM:
-		if (done)
-			stream->bound = operation->begins;
-		break;
-	case OP_CAPTURE:
-		if (operation->begins ? done : !capture_survives(call->result))
-			set_capturing(stream, operation->begins);
-		break;
-	case OP_TASK_UPDATE:
-		if (done || !operation->begins)
-			stream->updating = operation->begins;
-		break;
-	default:
-		break;
+	/* Another thread may have been given the handle already. */
+	if (operation->kind == OP_DESTROY_STREAM && done && stream &&
+	    stream->described_at < call->start) {
+		graphs_forget_stream(stream);
+		stream->alive = false;
 	}
 }
 
@@ -227,9 +190,10 @@ static void end_context(struct context *context)
 {
 	context->created = false;
 	context->references = 0;
+	graphs_forget_context(context);
 	for (struct stream *stream = streams; stream; stream = stream->next)
 		if (stream->context == context) {
-			set_capturing(stream, false);
+			graphs_forget_stream(stream);
 			stream->alive = false;
 		}
 }

@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "core/call.h"
+#include "core/graphs.h"
 #include "core/samples.h"
 
 struct context {
@@ -34,6 +35,7 @@ struct stream {
 	aclrtStream handle;
 	struct context *context;
 	uint64_t described_at;
+	struct stream_graph in;
 	struct stream_samples samples;
 	struct stream *next;
 };
@@ -85,8 +87,6 @@ bool operation_ends(const struct operation *operation, const struct context *con
 /* The lists only grow, at the front, so they can be walked without a lock. */
 struct context *contexts_first(void);
 struct stream *streams_first(void);
-
-bool any_capture_is_open(void);
 
 /* Empty until the first context is seen. */
 const char *soc_name(void);

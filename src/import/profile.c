@@ -188,7 +188,7 @@ static struct sample add_sample(struct loader *loader, enum trace_kernel_role ro
 	bool replay = event->type == TRACE_REPLAY;
 
 	if (sample.outcome == OUTCOME_MEASURED)
-		sample.clear_wanted |= loader->all_want_clear;
+		sample.clear_wanted |= loader->all_want_clear && !sample.cooperating;
 	else if (replay)
 		return sample; /* the other outcomes count launches */
 	if (role == TRACE_ROLE_PROGRAM)

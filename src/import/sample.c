@@ -111,7 +111,7 @@ static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader,
 	struct span span;
 
 	while (going_on && trace_next_call(reader, &event)) {
-		if (event.type != TRACE_TIMED_LAUNCH ||
+		if ((event.type != TRACE_TIMED_LAUNCH && event.type != TRACE_TIMED_GRAPH_REPLAY) ||
 		    !sample_is_measured(&event.timed_launch->sample) ||
 		    !span_of(reader, event.timed_launch, &span))
 			continue;

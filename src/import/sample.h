@@ -36,6 +36,7 @@ struct sample {
 	bool overlapped;
 	bool cold;
 	bool unheld;
+	bool cooperating;
 };
 
 /* And has a time that makes sense. */

@@ -194,7 +194,7 @@ static void after_launch(struct call *call, const struct operation *operation)
 
 	if (refusal == OUTCOME_REPLAYED) {
 		replay(call, &operation->launch);
-	} else if (refusal == NO_REFUSAL && !call->result) {
+	} else if (refusal == NO_REFUSAL && attempt.row && !call->result) {
 		attempt.replay.row.stop = (uint8_t)attempt.obstacle;
 		attempt.replay.row.clear_wanted = attempt.surround.sequence.cold;
 		record_bench(call->thread, &attempt.replay.row);

@@ -1,6 +1,9 @@
 #include "modes/quiet.h"
 
+#include <unistd.h>
+
 #include "cann/calls.h"
+#include "core/cooperation.h"
 #include "core/memory.h"
 #include "modes/footprint.h"
 
@@ -27,7 +30,14 @@ static bool take_alone(void)
 	 * it. */
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += timed_out ? 0 : wait_limit_ms() / 1000;
-	taken = !pthread_rwlock_timedwrlock(&lock, &deadline);
+	/* Nothing drains while a cooperating group lacks a member, so its thread must go first. */
+	while ((taken = !pthread_rwlock_timedwrlock(&lock, &deadline)) && any_group_is_open()) {
+		pthread_rwlock_unlock(&lock);
+		taken = false;
+		if (time(NULL) >= deadline.tv_sec)
+			break;
+		usleep(100);
+	}
 	timed_out = !taken;
 	return taken;
 }
@@ -150,6 +160,7 @@ static const bool disturbs_replay[OP_COUNT] = {
 	[OP_AWAIT_EVENT] = true, [OP_UNLOAD] = true,	      [OP_DESTROY_STREAM] = true,
 	[OP_BIND_STREAM] = true, [OP_CAPTURE] = true,	      [OP_TASK_UPDATE] = true,
 	[OP_RESET] = true,	 [OP_DESTROY_CONTEXT] = true, [OP_FINALIZE] = true,
+	[OP_RUN_GRAPH] = true,
 };
 
 /* Raw tasks are how collectives reach the device. */

@@ -66,7 +66,8 @@ void sequence_open(struct sequence *sequence)
 	sample->result = (struct trace_sample){ .flags = sequence->cold ? SAMPLE_CLEAR_WANTED : 0 };
 	sample->tasks = sequence_tasks(sequence->sampler);
 	sequence->submissions = sequence->stream->samples.submissions_ended;
-	sequence->held = hold(&sequence->sampler->holder, sample->gate, sequence->stream->handle);
+	sequence->held = !sequence->unholdable &&
+			 hold(&sequence->sampler->holder, sample->gate, sequence->stream->handle);
 	if (!sequence->held)
 		sample->result.flags |= SAMPLE_UNHELD;
 	if (sample->opened && record_event(sequence, sample->opened) && sequence->cold)
@@ -130,6 +131,7 @@ void sequence_measure_floor_if_due(const struct sequence *next)
 	struct sequence floor = *next;
 
 	floor.time_out = NULL;
+	floor.unholdable = false;
 	while (sampler->empty && due-- &&
 	       (floor.sample = sampler_take(sampler, floor.stream, sequence_tasks(sampler))))
 		measure_floor(&floor);

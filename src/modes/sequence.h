@@ -12,6 +12,7 @@ struct sequence {
 	const char *kernel_name; /* the program's, also for the floor samples that come before it */
 	float *time_out;
 	bool cold;
+	bool unholdable;
 	bool held;
 	unsigned submissions;
 };

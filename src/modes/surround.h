@@ -1,4 +1,4 @@
-/* Times one launch of the program in place, or notes why not. */
+/* Times one launch or graph replay of the program in place, or notes why not. */
 #ifndef NPUINJECT_MODES_SURROUND_H
 #define NPUINJECT_MODES_SURROUND_H
 
@@ -12,6 +12,16 @@ struct surround {
 	enum trace_outcome refusal; /* a mode may set one of its own before it opens */
 	bool has_turn;
 };
+
+/* The kernel of a launch, or what stands for the graph of a replay. NULL when it is unknown. */
+struct kernel *surround_subject(const struct operation *operation);
+
+/*
+ * The one place that decides whether a launch or a replay may be surrounded; only room is yet to be
+ * found. It counts towards --skip, so ask once.
+ */
+enum trace_outcome why_not(const struct call *call, const struct operation *operation,
+			   struct kernel *kernel);
 
 /* Before the launch, in this order. The last two do nothing once there is a refusal. */
 void surround_begin(struct surround *surround, struct call *call,

@@ -137,6 +137,7 @@ const struct mode time_mode = {
 	.exiting = exiting,
 	.on = {
 		[OP_LAUNCH] = { before_launch, after_launch },
+		[OP_RUN_GRAPH] = { before_launch, after_launch },
 		[OP_MEMORY] = { before_submission, after_submission },
 		[OP_WORK] = { before_submission, after_submission },
 		[OP_COLLECTIVE] = { before_submission, after_submission },

@@ -93,6 +93,8 @@ enum trace_type {
 	TRACE_FINDING = 12,
 	TRACE_OCCURRENCE = 13,
 	TRACE_SUPPRESSION = 14,
+	TRACE_GRAPH = 16, /* these two and 42 to 47 are in format_graphs.h */
+	TRACE_PART = 17,
 	TRACE_COMMUNICATOR = 20,
 	TRACE_WINDOW = 24,
 	/* In chunks of calls. */
@@ -105,6 +107,12 @@ enum trace_type {
 	TRACE_ANNOTATION = 38,
 	TRACE_REPLAY = 39,
 	TRACE_BENCH = 40,
+	TRACE_GRAPH_REPLAY = 42,
+	TRACE_TIMED_GRAPH_REPLAY = 43,
+	TRACE_TASK_UPDATE = 44,
+	TRACE_STAMPS = 45,
+	TRACE_FFTS = 46,
+	TRACE_COOPERATION = 47,
 	TRACE_COLLECTIVE = 48,
 	TRACE_ENTRY = 49,
 	TRACE_IN_WINDOW = 56,
@@ -420,7 +428,15 @@ struct trace_launch {
 	  "its kernel was already benched with 64 other arguments")                             \
 	X(DEVICE_SYNC, "device_sync",                                                           \
 	  "another thread's device synchronize kept us from setting up")                        \
-	X(COLLECTIVE, "collective", "HCCL launched it, as a part of a collective")
+	X(COLLECTIVE, "collective", "HCCL launched it, as a part of a collective")              \
+	X(COOPERATING, "cooperating",                                                           \
+	  "it runs with other launches, whose last has the time of all")                        \
+	X(BLOCKING, "blocking",                                                                 \
+	  "the call itself waits for the graph, on a stream of the runtime's")                  \
+	X(TASK_GROUP, "task_group", "it shares a task group, where no stamp may go")            \
+	X(AI_CPU, "ai_cpu", "a stamp needs a core, which an AI CPU kernel's partners may hold") \
+	X(NO_COUNTER, "no_counter", "this chip's cores have no counter for a stamp to read")    \
+	X(OVERRUN, "overrun", "later replays took its slot first; --graph-slots gives more")
 
 enum trace_outcome {
 #define X(constant, key, meaning) OUTCOME_##constant,
@@ -434,6 +450,7 @@ enum trace_sample_flags {
 	SAMPLE_UNHELD = 2,	   /* so it may include the host's launch cost */
 	SAMPLE_BESIDE_UNTIMED = 4, /* another stream may have been running work that has no times */
 	SAMPLE_CLEAR_WANTED = 8,   /* tells the two halves of --cache both apart */
+	SAMPLE_COOPERATING = 16,   /* of a whole group, which is neither held nor cleared */
 };
 
 /* Written with the launch as unfinished, and completed in place. */

@@ -17,6 +17,8 @@ static const struct {
 	[TRACE_LABEL] = { sizeof(struct trace_label), offsetof(struct trace_label, text) },
 	[TRACE_COMMUNICATOR] = { sizeof(struct trace_communicator), 0 },
 	[TRACE_RANGE] = { sizeof(struct trace_range), 0 },
+	[TRACE_GRAPH] = { sizeof(struct trace_graph), 0 },
+	[TRACE_PART] = { sizeof(struct trace_part), 0 },
 	[TRACE_FINDING] = { sizeof(struct trace_finding), offsetof(struct trace_finding, text) },
 	[TRACE_SUPPRESSION] = { sizeof(struct trace_suppression),
 				offsetof(struct trace_suppression, text) },

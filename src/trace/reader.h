@@ -6,6 +6,7 @@
 #define NPUINJECT_TRACE_READER_H
 
 #include "base/macros.h"
+#include "trace/format_graphs.h"
 #include "trace/scan.h"
 
 enum {
@@ -46,6 +47,11 @@ struct trace_event {
 		const struct trace_annotation *annotation;
 		const struct trace_bench *bench;
 		const struct trace_collective *collective;
+		const struct trace_graph_replay *graph_replay;
+		const struct trace_task_update *task_update;
+		const struct trace_stamps *stamps;
+		const struct trace_ffts *ffts;
+		const struct trace_cooperation *cooperation;
 	};
 	enum trace_type type;
 	uint32_t api;
@@ -138,6 +144,12 @@ static inline size_t trace_call_bytes(uint32_t head)
 		[TRACE_REPLAY] = sizeof(struct trace_timed_launch),
 		[TRACE_BENCH] = sizeof(struct trace_bench),
 		[TRACE_COLLECTIVE] = sizeof(struct trace_collective),
+		[TRACE_GRAPH_REPLAY] = sizeof(struct trace_graph_replay),
+		[TRACE_TIMED_GRAPH_REPLAY] = sizeof(struct trace_timed_graph_replay),
+		[TRACE_TASK_UPDATE] = sizeof(struct trace_task_update),
+		[TRACE_STAMPS] = sizeof(struct trace_stamps),
+		[TRACE_FFTS] = sizeof(struct trace_ffts),
+		[TRACE_COOPERATION] = sizeof(struct trace_cooperation),
 	};
 	size_t bytes = sizes[TRACE_HEAD_TYPE(head)];
 
@@ -178,9 +190,20 @@ ALWAYS_INLINE bool trace_next_call(struct trace_reader *reader, struct trace_eve
 	return true;
 }
 
+static inline bool trace_is_graph_replay(const struct trace_event *event)
+{
+	return event->type == TRACE_GRAPH_REPLAY || event->type == TRACE_TIMED_GRAPH_REPLAY;
+}
+
+/* It says more about a call that has a record of its own. */
+static inline bool trace_is_detail(const struct trace_event *event)
+{
+	return event->type >= TRACE_TASK_UPDATE && event->type <= TRACE_COOPERATION;
+}
+
 static inline bool trace_is_call(const struct trace_event *event)
 {
-	return event->type != TRACE_REPLAY && event->type != TRACE_BENCH;
+	return event->type != TRACE_REPLAY && event->type != TRACE_BENCH && !trace_is_detail(event);
 }
 
 static inline bool trace_is_launch(const struct trace_event *event)
@@ -193,6 +216,8 @@ static inline uint32_t trace_event_stream(const struct trace_event *event)
 {
 	if (trace_is_launch(event) || event->type == TRACE_REPLAY)
 		return event->launch->stream;
+	if (trace_is_graph_replay(event))
+		return event->graph_replay->stream;
 	if (event->type == TRACE_ANNOTATION)
 		return event->annotation->stream;
 	if (event->type == TRACE_COLLECTIVE)

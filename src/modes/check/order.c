@@ -247,7 +247,7 @@ static void follow_stream(const struct operation *operation, struct lane *lane)
 		if (operation->launch.raw)
 			doubt(&lane->clock, DOUBT_PEERS);
 		break;
-	case OP_WORK:
+	case OP_RUN_GRAPH:
 		if (graphs_signal) {
 			doubt(&lane->clock, DOUBT_HELD);
 			host_learns(&lane->clock);
@@ -292,7 +292,7 @@ static void follow_host(const struct call *call, const struct operation *operati
 	case OP_SYNC:
 		host_sees_context(context_of(call->thread));
 		break;
-	case OP_WORK: /* a graph that is run and waited for in one call */
+	case OP_RUN_GRAPH: /* a graph that is run and waited for in one call */
 		if (graphs_signal)
 			host.floor = now;
 		break;
