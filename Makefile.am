@@ -37,6 +37,7 @@ include src/sim/Makemodule.am
 include src/sim/opbase/Makemodule.am
 include src/sim/hccl/Makemodule.am
 include kernels/Makemodule.am
+include man/Makemodule.am
 include python/Makemodule.am
 include scripts/Makemodule.am
 include examples/Makemodule.am

@@ -48,6 +48,11 @@ AS_IF([test "$enable_command" != no], [
 		[AC_MSG_ERROR([libiberty is missing: install libiberty-dev, or binutils-devel])])
 ])
 
+AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
+AS_IF([test -z "$HELP2MAN"], [AC_MSG_WARN([without help2man there will be no manual pages])])
+AM_CONDITIONAL([BUILD_MANUAL],
+	[test -n "$HELP2MAN" && test "$cross_compiling" = no && test "$enable_command" != no])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

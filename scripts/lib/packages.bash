@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config
 	libelf-dev libdw-dev libiberty-dev libcjson-dev libcsv-dev libunwind-dev)
-TEST_PACKAGES=(check g++ jq libjemalloc2 python3 python3-pytest)
+TEST_PACKAGES=(check g++ help2man jq libjemalloc2 python3 python3-pytest)
 
 # A package is there when its program is, wherever that came from.
 declare -A PROGRAM_OF=([autoconf]=autoconf [automake]=automake [clang]=clang
