@@ -58,7 +58,7 @@ static void add_member(const struct call *call, const struct launch *launch)
 	};
 	if (group.now != LAST_MEMBER)
 		return;
-	record->signature = kernel ? signature_of(kernel, launch) : 0;
+	record->signature = kernel ? signature_in_full(kernel, launch) : 0;
 	whole.start = record->call.start;
 	record_whole(&whole, TRACE_COOPERATION, &record->call, sizeof(*record));
 }

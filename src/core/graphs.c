@@ -403,7 +403,7 @@ static void launched(struct call *call, const struct operation *operation)
 	part.kernel = (struct trace_part_kernel){
 		.id = kernel ? kernel_id(kernel) : 0,
 		.blocks = launch->blocks,
-		.signature = kernel ? signature_of(kernel, launch) : 0,
+		.signature = kernel ? signature_in_full(kernel, launch) : 0,
 		.case_name = call->thread->cursor.case_name,
 	};
 	if (kernel && stream->in.graph)
