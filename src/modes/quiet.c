@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cann/calls.h"
+#include "core/collectives.h"
 #include "core/cooperation.h"
 #include "core/memory.h"
 #include "modes/footprint.h"
@@ -173,7 +174,7 @@ static bool shares_memory(const struct operation *operation)
 
 bool quiet_memory_is_shared(void)
 {
-	return memory_is_shared;
+	return memory_is_shared || collectives_are_used();
 }
 
 void quiet_before(struct call *call, const struct operation *operation)

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "cann/real.h"
 #include "core/builders.h"
-#include "core/collectives.h"
 #include "modes/quiet.h"
 
 enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch *launch)

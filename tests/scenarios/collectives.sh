@@ -35,7 +35,9 @@ test_launches_inside_a_collective_are_only_recorded() {
 	expect_row add '.samples == 3'
 	expect_row AllReduce '.launches == 3 and .samples == 0 and .skipped == {collective: 3}'
 	# Nothing of ours lies among the twelve tasks of the three collectives.
-	expect_match <(jq -j '.type + " "' device.log) '(kernel copy host_function copy ){3}'
+	jq -j --argjson stream "$(launches .stream | head -1)" \
+		'select(.stream == $stream) | .type + " "' device.log >tasks
+	expect_match tasks '(kernel copy host_function copy ){3}'
 }
 
 test_bench_does_not_replay_in_a_process_that_has_peers() {
