@@ -26,6 +26,7 @@ include src/trace/Makemodule.am
 include src/core/Makemodule.am
 include src/inject/Makemodule.am
 include src/modes/Makemodule.am
+include src/modes/check/Makemodule.am
 include src/monitor/Makemodule.am
 include src/preload/Makemodule.am
 include hooks/Makemodule.am

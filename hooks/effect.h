@@ -6,7 +6,7 @@
 
 #include "base/macros.h"
 #include "base/peek.h"
-#include "core/operation.h"
+#include "core/session.h"
 
 /* What the call returned, and what it stored through a pointer. */
 #define RESULT value
@@ -16,6 +16,10 @@
  */
 #define OPERATION(kind) of_kind(operation, OP_##kind)
 #define OPERATION_WITH(kind, field, value) (operation->field = (value), OPERATION(kind))
+
+/* Checking a pointer is slow, so it is done only for a mode that needs the arguments beforehand. */
+#define CAN_READ(ok, it) \
+	(ok || (session.mode->reads_arguments && peek_bytes(NULL, it, sizeof(*(it)))))
 
 #define plain() OPERATION(PLAIN)
 

@@ -29,10 +29,6 @@
 #define either_args(block, bytes) \
 	(memory_is_on_device(block) ? device_args(block, bytes) : host_args(block, bytes, NULL, 0))
 
-/* Checking a pointer is slow, so it is done only for a mode that needs the arguments beforehand. */
-#define CAN_READ(ok, it) \
-	(ok || (session.mode->reads_arguments && peek_bytes(NULL, it, sizeof(*(it)))))
-
 /* The three structures that describe a block name these fields alike. */
 #define described_args(ok, it, more_pairs, more_count)                                   \
 	(!CAN_READ(ok, it) ? device_args(NULL, 0)                                        \

@@ -20,6 +20,8 @@
 	       .place = PLACE_MAPPING, .on_host = true)
 #define imports(at) MEMORY(ALLOCATE, .address = at, .place = PLACE_MAPPING, .imported = true)
 #define shares_memory() OPERATION(SHARE)
+#define asks_range(at, base, bytes) \
+	OPERATION_WITH(ADDRESS_RANGE, range, ((struct range_query){ at, base, bytes }))
 #define fills(at, bytes_) MEMORY(FILL, .address = at, .bytes = bytes_)
 #define copies(to, from, bytes_, direction_) \
 	MEMORY(COPY, .address = to, .source = from, .bytes = bytes_, .direction = direction_)
@@ -54,10 +56,14 @@ static inline enum trace_direction rt_direction(int kind)
 	return (size_t)kind < ARRAY_SIZE(directions) ? directions[kind] : DIRECTION_UNKNOWN;
 }
 
-#define copies_2d(ok, copy)                                                    \
-	(ok ? copies((copy)->dst, (copy)->src, (copy)->width * (copy)->height, \
-		     acl_direction((copy)->kind))                              \
-	    : copies(NULL, NULL, 0, DIRECTION_UNKNOWN))
+#define copies_rows(to, to_pitch, from, from_pitch, width, height, direction_)   \
+	MEMORY(COPY, .address = to, .source = from, .bytes = (width) * (height), \
+	       .rows = { height, to_pitch, from_pitch }, .direction = direction_)
+#define copies_2d(ok, copy)                                                                  \
+	(CAN_READ(ok, copy)                                                                  \
+		 ? copies_rows((copy)->dst, (copy)->dstPitch, (copy)->src, (copy)->srcPitch, \
+			       (copy)->width, (copy)->height, acl_direction((copy)->kind))   \
+		 : copies(NULL, NULL, 0, DIRECTION_UNKNOWN))
 
 static inline uint64_t sum_of(const size_t *sizes, size_t count)
 {
@@ -69,8 +75,9 @@ static inline uint64_t sum_of(const size_t *sizes, size_t count)
 }
 
 /* The runtime wants all copies of a batch to go the same way, so the first tells the direction. */
-#define copies_batch(ok, to, from, sizes, count)                                       \
-	(ok && count ? copies(*(to), *(from), sum_of(sizes, count), DIRECTION_UNKNOWN) \
-		     : copies(NULL, NULL, 0, DIRECTION_UNKNOWN))
+#define copies_batch(ok, to, from, sizes, count)                                               \
+	MEMORY(COPY, .address = ok && count ? *(to) : NULL,                                    \
+	       .source = ok && count ? *(from) : NULL, .bytes = ok ? sum_of(sizes, count) : 0, \
+	       .batch = { to, from, sizes, count })
 
 #endif

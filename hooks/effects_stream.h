@@ -25,6 +25,8 @@
 #define queries_stream(stream, done) on(stream, queries_event(NULL, done))
 #define waits_are_over(status) ((status) == 0) /* in both layers */
 
+#define creates_event(made) OPERATION_WITH(CREATE_EVENT, event, made)
+#define destroys_event(handle) OPERATION_WITH(DESTROY_EVENT, event, handle)
 #define creates_stream(made, flagged) \
 	(operation->stream = made, OPERATION_WITH(CREATE_STREAM, detached, flagged))
 #define destroys_stream(stream, force) on(stream, OPERATION_WITH(DESTROY_STREAM, forced, force))

@@ -95,13 +95,15 @@ static void annotate(enum api api, enum trace_annotation_action action, const vo
 static void describe_memory(enum api api, enum trace_memory_action action, enum trace_place place,
 			    const void *start, uint64_t bytes)
 {
+	struct operation operation = {
+		.kind = OP_POOL, .memory = { action, place, .address = start, .bytes = bytes }
+	};
 	struct call call;
 
 	if (!enter(&call, api, NULL))
 		return;
-	record_memory_call(&call, &(struct memory_operation){ action, place, .address = start,
-							      .bytes = bytes });
-	call_leave(&call);
+	call_before(&call, &operation);
+	call_after(&call, &operation);
 }
 
 /* The other tool's id is kept where it gave one, so that it knows the range again at its end. */

@@ -34,15 +34,21 @@ static void restore_guard(struct thread *thread)
 	call_guard(thread, true);
 }
 
-ALWAYS_INLINE void before(struct call *call, struct operation *operation,
+/* True when the mode has answered the call itself. */
+ALWAYS_INLINE bool before(struct call *call, struct operation *operation,
 			  int (*issue)(const void *const *), const void *const *saved)
 {
 	if (operation->kind == OP_LAUNCH) {
 		operation->launch.issue = issue;
 		operation->launch.saved = saved;
 	}
+	if (operation->kind == OP_MEMORY) {
+		operation->memory.issue = issue;
+		operation->memory.saved = saved;
+	}
 	if (operation->kind != OP_PLAIN)
 		call_before(call, operation);
+	return operation->kind == OP_MEMORY && call->answered;
 }
 
 ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
@@ -79,6 +85,7 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		bool ok __attribute__((unused)) = false;                                        \
 		struct operation kept, fleeting, *operation = &kept;                            \
 		struct call call;                                                               \
+		bool answered;                                                                  \
 		type value = 0;                                                                 \
                                                                                                 \
 		if (unlikely(!real))                                                            \
@@ -86,11 +93,10 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread))) \
 			return real ARGUMENTS types;                                            \
 		/* Not an if, whose block would end the life of the copies. */                  \
-		may_block || unlikely(session.watching)                                         \
-			? before(&call, effect, issue_##name, COPIES types)                     \
-			: (void)0;                                                              \
+		answered = (may_block || unlikely(session.watching)) &&                         \
+			   before(&call, effect, issue_##name, COPIES types);                   \
 		call.start = clock_ticks();                                                     \
-		value = real ARGUMENTS types;                                                   \
+		value = answered ? STATUS_OR(value, call.result) : real ARGUMENTS types;        \
 		call.end = clock_ticks();                                                       \
 		call.result = STATUS_OF(value);                                                 \
 		ok = !call.result;                                                              \

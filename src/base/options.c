@@ -10,7 +10,9 @@
 
 #include "base/environment.h"
 
-const char *const run_mode_names[] = { "record", "time", "bench", NULL };
+const char *const run_mode_names[] = { "record", "time", "bench", "check", NULL };
+const char *const check_names[] = { "memory", "sync",	     "leak", "nonfinite",
+				    "uninit", "determinism", NULL };
 const char *const cache_policy_names[] = { "keep", "clear", "both", NULL };
 const char *const clear_method_names[] = { "auto", "own", "vendor", "runtime", NULL };
 
@@ -53,15 +55,17 @@ const struct option_spec option_table[] = {
 	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1,
 	       .device_work = true, .help = "time at most N launches of each kernel"),
 	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .device_work = true,
+	       .times = true,
 	       .help = "what to do with L2 before each sample (time keeps, bench clears)"),
 	OPTION("clear-method", "CLEAR_METHOD", CHOICE, clear_method, .choices = clear_method_names,
-	       .device_work = true, .help = "how to clear L2 (default: the first that works)"),
+	       .device_work = true, .times = true,
+	       .help = "how to clear L2 (default: the first that works)"),
 	OPTION("wait", "WAIT", FLAG, wait, .device_work = true,
 	       .help = "wait for room instead of skipping a sample when the host is far ahead"),
 	OPTION("wait-limit", "WAIT_LIMIT", NUMBER, wait_limit, .value_name = "SECONDS",
 	       .minimum = 1, .device_work = true,
 	       .help = "give up on a sample that takes longer (default: 10)"),
-	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true,
+	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true, .times = true,
 	       .help = "do not hold the stream; times then include the host's launch cost"),
 	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
 	       .device_work = true,
@@ -77,6 +81,15 @@ const struct option_spec option_table[] = {
 	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
 	       .device_work = true, .bench_only = true,
 	       .help = "above this, save only the memory that the arguments reach (default: 2G)"),
+	OPTION("checks", "CHECKS", SET, checks, .value_name = "LIST", .choices = check_names,
+	       .check_only = true,
+	       .help = "any of memory (the default), sync, leak, nonfinite, uninit, determinism; "
+		       "or all"),
+	OPTION("strict", "STRICT", FLAG, strict, .check_only = true,
+	       .help = "make a write into the runtime's own padding an error"),
+	OPTION("quarantine", "QUARANTINE", SIZE, quarantine, .value_name = "SIZE",
+	       .check_only = true,
+	       .help = "keep this much freed memory, to see writes to it (default: 64M)"),
 	{ 0 },
 };
 
@@ -115,6 +128,28 @@ static bool parse_number(const char *text, bool with_unit, uint64_t *number)
 	return true;
 }
 
+static bool parse_set(const char *const *words, const char *text, unsigned *set)
+{
+	static const char separators[] = ", ";
+	unsigned chosen = 0;
+	size_t length;
+
+	for (; (length = strcspn(text += strspn(text, separators), separators)); text += length) {
+		unsigned named = 0;
+		char word[32];
+
+		snprintf(word, sizeof(word), "%.*s", (int)length, text);
+		for (unsigned at = 0; words[at]; at++)
+			if (!strcasecmp(word, words[at]) || !strcasecmp(word, "all"))
+				named |= 1U << at;
+		if (!named)
+			return false;
+		chosen |= named;
+	}
+	*set = chosen;
+	return chosen;
+}
+
 static bool store(void *field, const struct option_spec *spec, const char *value)
 {
 	uint64_t number;
@@ -131,6 +166,8 @@ static bool store(void *field, const struct option_spec *spec, const char *value
 		if (word >= 0)
 			*(unsigned *)field = (unsigned)word;
 		return word >= 0;
+	case OPTION_SET:
+		return parse_set(spec->choices, value, field);
 	case OPTION_NUMBER:
 	case OPTION_SIZE:
 		if (!parse_number(value, spec->type == OPTION_SIZE, &number) ||
@@ -177,8 +214,8 @@ bool option_set(struct options *options, const struct option_spec *spec, const c
 	if (store((char *)options + spec->offset, spec, value))
 		return true;
 	describe_valid_values(spec, valid, sizeof(valid));
-	snprintf(error->text, sizeof(error->text), "bad value '%.200s' for %s: expected %s", value,
-		 origin, valid);
+	snprintf(error->text, sizeof(error->text), "bad value '%.200s' for %s: expected %s%s",
+		 value, origin, spec->type == OPTION_SET ? "all, or a list of " : "", valid);
 	return false;
 }
 
@@ -200,6 +237,7 @@ bool options_read_environment(struct options *options, struct option_error *erro
 
 bool options_settle(struct options *options, struct option_error *error)
 {
+	options->stacks |= options->mode == MODE_CHECK;
 	if (options->cache == CACHE_UNSET)
 		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
 	if (options->cache != CACHE_BOTH || options->mode != MODE_TIME)

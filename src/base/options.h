@@ -21,6 +21,17 @@ enum run_mode {
 	MODE_RECORD,
 	MODE_TIME,
 	MODE_BENCH,
+	MODE_CHECK,
+};
+
+/* The bits of --checks, in the order of check_names. */
+enum {
+	CHECK_MEMORY = 1 << 0,
+	CHECK_SYNC = 1 << 1,
+	CHECK_LEAK = 1 << 2,
+	CHECK_NONFINITE = 1 << 3,
+	CHECK_UNINIT = 1 << 4,
+	CHECK_DETERMINISM = 1 << 5,
 };
 
 enum cache_policy {
@@ -38,8 +49,9 @@ enum clear_method {
 	CLEAR_RUNTIME,
 };
 
-/* The names of the three enumerations above, each ending in NULL. */
+/* The names of the enumerations above, each ending in NULL. */
 extern const char *const run_mode_names[];
+extern const char *const check_names[];
 extern const char *const cache_policy_names[];
 extern const char *const clear_method_names[];
 
@@ -61,6 +73,8 @@ struct options {
 	uint64_t max_samples;
 	uint64_t max_time;
 	uint64_t snapshot_limit;
+	uint64_t quarantine;
+	unsigned checks;
 	enum run_mode mode;
 	enum cache_policy cache;
 	enum clear_method clear_method;
@@ -68,6 +82,7 @@ struct options {
 	bool stacks;
 	bool wait;
 	bool no_hold;
+	bool strict;
 };
 
 #define OPTIONS_DEFAULT                                         \
@@ -79,6 +94,8 @@ struct options {
 			   .max_samples = 1000,                 \
 			   .max_time = 2,                       \
 			   .snapshot_limit = UINT64_C(2) << 30, \
+			   .quarantine = 64 << 20,              \
+			   .checks = CHECK_MEMORY,              \
 			   .cache = CACHE_UNSET })
 
 enum option_type {
@@ -86,6 +103,7 @@ enum option_type {
 	OPTION_TEXT,
 	OPTION_GLOBS, /* comma-separated; the command joins repeated flags */
 	OPTION_CHOICE,
+	OPTION_SET, /* choices parted by commas, or "all"; a bit for each */
 	OPTION_NUMBER,
 	OPTION_SIZE,
 };
@@ -102,6 +120,8 @@ struct option_spec {
 	enum option_type type;
 	char letter;
 	bool bench_only;
+	bool check_only;
+	bool times;	  /* has no effect in `check` */
 	bool device_work; /* has no effect in `record` */
 };
 

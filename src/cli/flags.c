@@ -20,7 +20,7 @@ static void print_flag(const struct option_spec *flag)
 	used += printf("--%s", flag->name);
 	if (flag->value_name)
 		used += printf(flag->implied ? "[=%s]" : " %s", flag->value_name);
-	for (size_t at = 0; flag->choices && flag->choices[at]; at++)
+	for (size_t at = 0; flag->type == OPTION_CHOICE && flag->choices[at]; at++)
 		used += printf("%c%s", at ? '|' : ' ', flag->choices[at]);
 	if (used + 2 > HELP_COLUMN) {
 		putchar('\n');
@@ -37,9 +37,12 @@ static _Noreturn void print_help(const struct command *command)
 	       command->summary);
 	for (; flag->name; flag++) {
 		if (flag->device_work && (flag == command->flags || !flag[-1].device_work))
-			puts("\nFor `time` and `bench`; these have no effect in `record`:");
+			puts("\nFor `time`, `bench` and `check`; these have no effect in "
+			     "`record`:");
 		if (flag->bench_only && (flag == command->flags || !flag[-1].bench_only))
 			puts("\nFor `bench` only:");
+		if (flag->check_only && !flag[-1].check_only)
+			puts("\nFor `check` only:");
 		print_flag(flag);
 	}
 	if (command->flags->variable)
@@ -83,7 +86,8 @@ static int take_flag(const struct command *command, char **words, void *settings
 		value = words[used++];
 	if (!value)
 		refuse("--%s needs a value; see npuinject %s --help", flag->name, command->name);
-	if (flag->type == OPTION_GLOBS && arguments->given[index] && *value) {
+	if ((flag->type == OPTION_GLOBS || flag->type == OPTION_SET) && arguments->given[index] &&
+	    *value) {
 		char *shorter = joined[index];
 
 		value = joined[index] = format_text("%s,%s", arguments->given[index], value);

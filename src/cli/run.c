@@ -1,4 +1,4 @@
-/* npuinject record, time and bench, which differ only in the mode that they pass on. */
+/* npuinject record, time, bench and check, which differ only in the mode that they pass on. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,7 +22,13 @@ enum {
 
 static bool needs_own_thread(const struct options *options)
 {
-	return options->mode == MODE_BENCH || (options->range && options->mode != MODE_RECORD);
+	return options->mode == MODE_BENCH || options->mode == MODE_CHECK ||
+	       (options->range && options->mode != MODE_RECORD);
+}
+
+static bool needs_own_allocations(const struct options *options)
+{
+	return options->mode == MODE_CHECK && options->checks & (CHECK_MEMORY | CHECK_UNINIT);
 }
 
 /* What a framework must be told for a mode to see what it does. A user's own value stays. */
@@ -34,6 +40,8 @@ static const struct {
 } framework_settings[] = {
 	{ "TASK_QUEUE_ENABLE", "0", "torch_npu launches from the thread that asks it to",
 	  needs_own_thread },
+	{ "PYTORCH_NO_NPU_MEMORY_CACHING", "1", "each of torch_npu's tensors has its own guards",
+	  needs_own_allocations },
 };
 
 static void prepare_frameworks(const struct options *options)
@@ -108,6 +116,10 @@ static void pass_options(const struct options *options, const struct arguments *
 		else if (option_table[at].bench_only && options->mode != MODE_BENCH)
 			log_message("--%s has no effect in %s, only in bench",
 				    option_table[at].name, run_mode_names[options->mode]);
+		else if (options->mode == MODE_CHECK ? option_table[at].times
+						     : option_table[at].check_only)
+			log_message("--%s has no effect in %s", option_table[at].name,
+				    run_mode_names[options->mode]);
 	}
 	/* The program may change its folder before it first calls the runtime. */
 	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
@@ -164,6 +176,17 @@ static const char *why_no_answer(const struct profile *profile)
 		return "no launch could be timed";
 	if (counts->cleared < counts->clear_wanted)
 		return "--cache clear could not clear L2";
+	return NULL;
+}
+
+static const char *why_unchecked(const struct profile *profile)
+{
+	if (profile->findings.errors)
+		return NULL;
+	if (!profile->launches)
+		return "there was no launch to check";
+	if (profile->coverage.passed_over[OUTCOME_NOT_SELECTED] == profile->launches)
+		return "no launch was selected";
 	return NULL;
 }
 
@@ -230,6 +253,7 @@ static int summarize(const struct claim *claim, const struct options *options)
 {
 	const char *shown = options->output ? options->output : strrchr(claim->folder, '/') + 1;
 	const char *no_answer;
+	bool faulty;
 	struct profile profile;
 	struct summary summary;
 
@@ -249,12 +273,15 @@ static int summarize(const struct claim *claim, const struct options *options)
 	if (profile.calls)
 		log_message("to see the run again: npuinject report %s",
 			    shell_word(&summary.pool, shown));
-	no_answer = options->mode != MODE_RECORD ? why_no_answer(&profile) : NULL;
+	no_answer = options->mode == MODE_CHECK	   ? why_unchecked(&profile)
+		    : options->mode != MODE_RECORD ? why_no_answer(&profile)
+						   : NULL;
+	faulty = options->mode == MODE_CHECK && profile.findings.errors;
 	if (no_answer)
 		log_message("%s", no_answer);
 	summary_release(&summary);
 	profile_release(&profile);
-	return no_answer ? STATUS_NO_ANSWER : STATUS_FINE;
+	return faulty ? STATUS_FAULT : no_answer ? STATUS_NO_ANSWER : STATUS_FINE;
 }
 
 /* The loader exits with 127 when a library is missing, and shells use both statuses. */
@@ -314,3 +341,5 @@ const struct command time_command =
 	RUN_COMMAND("time", "Run a program, and also time each kernel on the device");
 const struct command bench_command =
 	RUN_COMMAND("bench", "Run a program, and replay each kernel until its time is well known");
+const struct command check_command = RUN_COMMAND(
+	"check", "Run a program, and look for memory and numeric errors around each kernel");

@@ -29,6 +29,7 @@ struct kernel {
 	/* For --skip and --count. */
 	_Atomic uint64_t launches;
 	_Atomic uint64_t chosen;
+	_Atomic uint64_t ordinal; /* of its latest launch, selected or not; only `check` counts */
 	char name[];
 };
 

@@ -25,6 +25,11 @@ static void touched_memory(struct call *call, const struct operation *operation)
 	record_memory_call(call, &memory);
 }
 
+static void described_pool(struct call *call, const struct operation *operation)
+{
+	record_memory_call(call, &operation->memory);
+}
+
 static void used_stream(struct call *call, const struct operation *operation)
 {
 	static const enum trace_stream_action actions[OP_COUNT] = {
@@ -85,6 +90,7 @@ static void configured_launch(struct call *call, const struct operation *operati
 
 static observer *const observers[OP_COUNT] = {
 	[OP_MEMORY] = touched_memory,
+	[OP_POOL] = described_pool,
 	[OP_WORK] = used_stream,
 	[OP_ORDER] = used_stream,
 	[OP_RECORD_EVENT] = used_stream,
@@ -129,6 +135,7 @@ void call_before(struct call *call, const struct operation *operation)
 	call->watched = true;
 	call->fetched = NULL;
 	entry_announce(call, operation);
+	call->answered = false;
 	for (size_t at = 0; at < LISTENERS; at++) {
 		const struct mode *listener = session.listeners[at];
 

@@ -17,6 +17,7 @@ struct call {
 	/* From the mode's `before`: a launch's arguments, if it has fetched them from the device.
 	 */
 	const struct launch *fetched;
+	bool answered; /* by the `before` of a memory operation, which has set `result` */
 	/* For the mode's `after`. */
 	struct stream *stream;	/* of an operation on a stream; NULL if it is unknown */
 	struct trace_slot slot; /* of a launch */

@@ -64,7 +64,29 @@ struct memory_operation {
 	bool imported; /* from another process */
 	const void *address;
 	const void *source;
-	uint64_t bytes;
+	uint64_t bytes; /* of all its rows, or of a whole batch */
+	struct rows {
+		uint64_t count; /* 0 unless the copy has two dimensions */
+		uint64_t to_pitch;
+		uint64_t from_pitch;
+	} rows;
+	/* Readable only after the runtime has accepted the call. */
+	struct batch {
+		void *const *to;
+		void *const *from;
+		const size_t *sizes;
+		size_t count;
+	} batch;
+	/* As in a launch, for a `before` that answers the call itself. */
+	int (*issue)(const void *const *saved);
+	const void *const *saved;
+};
+
+/* Either of the last two may be NULL. */
+struct range_query {
+	const void *address;
+	void **base;
+	size_t *bytes;
 };
 
 struct binary_operation {
@@ -141,6 +163,8 @@ enum operation_kind {
 	OP_LAUNCH,
 	OP_MEMORY,
 	OP_SHARE, /* lets another process or device at our memory */
+	OP_ADDRESS_RANGE,
+	OP_POOL, /* mstx has described a heap or a region */
 	OP_WORK,
 	OP_ORDER,
 	OP_RECORD_EVENT,
@@ -159,6 +183,8 @@ enum operation_kind {
 	OP_CONFIGURE_LAUNCH,
 	OP_TENSOR,
 
+	OP_CREATE_EVENT,
+	OP_DESTROY_EVENT,
 	OP_CREATE_STREAM,
 	OP_DESTROY_STREAM,
 	OP_BIND_STREAM,
@@ -187,6 +213,7 @@ struct operation {
 	union {
 		struct launch launch;
 		struct memory_operation memory;
+		struct range_query range;
 		struct binary_operation binary;
 		struct naming_operation naming;
 		struct builder_operation builder;

@@ -325,3 +325,25 @@ void tensors_at(const uint64_t *words, size_t count, struct shapes *shapes)
 	}
 	registries_unlock();
 }
+
+bool tensor_at(uintptr_t address, uint64_t *bytes, aclDataType *type)
+{
+	const struct descriptor *tensor;
+	const struct site *site;
+
+	if (!tensors_placed)
+		return false;
+	registries_lock();
+	site = find_site(address, address + 1);
+	if (site) {
+		*bytes = 0;
+		*type = (aclDataType)LIST_FIRST(&site->tensors)->type;
+		LIST_FOREACH(tensor, &site->tensors, at_site)
+		{
+			*bytes = MAX_OF(*bytes, tensor->bytes);
+			*type = tensor->type == *type ? *type : ACL_DT_UNDEFINED;
+		}
+	}
+	registries_unlock();
+	return site;
+}

@@ -25,4 +25,7 @@ void tensors_displace(uintptr_t start, uintptr_t end);
 /* The tensors whose first elements these words point at. */
 void tensors_at(const uint64_t *words, size_t count, struct shapes *shapes);
 
+/* The longest tensor that begins at the address. Its type is undefined if others there differ. */
+bool tensor_at(uintptr_t address, uint64_t *bytes, aclDataType *type);
+
 #endif

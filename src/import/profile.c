@@ -330,6 +330,7 @@ static void load_process(struct loader *loader, struct process *process)
 		trace_each_signature(&loader->reader, keep_arguments, loader);
 		trace_each_shapes(&loader->reader, keep_tensors, loader);
 	}
+	coverage_add(&profile->coverage, &loader->reader.file);
 	findings_read(&profile->findings, &profile->run, process, &loader->reader);
 	merge_conditions(profile, &loader->reader, &loader->disagreed);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;

@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_IMPORT_PROFILE_H
 #define NPUINJECT_IMPORT_PROFILE_H
 
+#include "import/coverage.h"
 #include "import/finding.h"
 #include "import/kernel.h"
 #include "import/range.h"
@@ -92,6 +93,7 @@ struct profile {
 	uint64_t lost_launches;
 	struct sample_counts counts;
 	struct findings findings;
+	struct trace_tallies coverage;
 	bool has_stacks;
 	bool mixed;	      /* its parts were made under different conditions */
 	bool partial;	      /* it is from a report that left rows out */

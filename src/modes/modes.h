@@ -5,5 +5,6 @@
 
 extern const struct mode time_mode;
 extern const struct mode bench_mode;
+extern const struct mode check_mode;
 
 #endif

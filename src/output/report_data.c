@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "output/coverage.h"
 #include "output/findings.h"
 #include "output/json.h"
 #include "output/report.h"
@@ -75,6 +76,7 @@ void report_write_json(const struct summary *summary, FILE *out)
 	if (profile->grouping != BY_KERNEL)
 		json_put_table(&json, table_keys[profile->grouping], &groups);
 	json_put_table(&json, "graphs", &(struct table){ 0 });
+	coverage_put(profile, &json);
 	findings_put(&profile->findings, &json);
 	json_close(&json);
 }

@@ -1,6 +1,7 @@
 /* The sentences around a report's table. */
 #include <stdlib.h>
 
+#include "output/coverage.h"
 #include "output/report.h"
 
 enum {
@@ -247,5 +248,6 @@ void report_write_notes(const struct summary *summary, const struct page *page)
 	if (condition_is(profile->conditions.mode, "bench"))
 		explain_bench(summary, page);
 	explain_skips(summary, page);
+	coverage_write(summary, page);
 	write_warnings(profile, page);
 }

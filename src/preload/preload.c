@@ -24,6 +24,7 @@ static const struct mode *const modes[] = {
 	[MODE_RECORD] = &record_mode,
 	[MODE_TIME] = &time_mode,
 	[MODE_BENCH] = &bench_mode,
+	[MODE_CHECK] = &check_mode,
 };
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -182,6 +183,7 @@ static bool open_trace(const struct settings *settings)
 			.run_id = settings->run_id,
 			.rank = settings_place().rank,
 			.repetition = settings->repetition,
+			.tallied = settings->options.mode == MODE_CHECK,
 			.max_bytes = settings->options.max_size,
 		});
 	if (status)

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "trace/format_findings.h"
+#include "trace/format_tallies.h"
 
 #define TRACE_MAGIC "NPUTRACE"
 #define TRACE_SUFFIX ".trace"

@@ -166,7 +166,8 @@ static struct trace_header describe_process(const struct trace_identity *identit
 	struct trace_header header = {
 		.version = TRACE_VERSION,
 		.granules = 1,
-		.header_bytes = sizeof(header),
+		.header_bytes =
+			sizeof(header) + (identity->tallied ? sizeof(struct trace_tallies) : 0),
 		.pid = (uint32_t)getpid(),
 		.parent_pid = (uint32_t)getppid(),
 		.rank = identity->rank,
@@ -228,7 +229,7 @@ int output_open(struct trace_output *file, const struct trace_identity *identity
 	while (header.calibrated.ns - header.started.ns < CALIBRATION_NS);
 
 	file->header = memcpy(first->base, &header, sizeof(header));
-	begin_chunk(first, sizeof(header), TRACE_CHUNK_DEFINITIONS);
+	begin_chunk(first, header.header_bytes, TRACE_CHUNK_DEFINITIONS);
 	memcpy(&magic, TRACE_MAGIC, sizeof(magic));
 	__atomic_store_n((uint64_t *)first->base, magic, __ATOMIC_RELEASE);
 

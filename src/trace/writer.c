@@ -140,6 +140,11 @@ bool trace_is_full(void)
 	return file.full;
 }
 
+struct trace_tallies *trace_tallies(void)
+{
+	return (struct trace_tallies *)(file.header + 1);
+}
+
 static void count_loss(struct trace_header *header, bool launch)
 {
 	if (!header)

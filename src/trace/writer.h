@@ -17,6 +17,7 @@ struct trace_identity {
 	uint32_t repetition;
 	uint64_t max_bytes;
 	const char *name; /* NULL: the host, the pid and the time */
+	bool tallied;
 };
 
 /* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
@@ -30,6 +31,9 @@ void trace_set_rank(int32_t rank);
 bool trace_is_full(void);
 void trace_count_loss(bool launch);
 uint64_t trace_lost_calls(void);
+
+/* Only of a file that was opened as tallied. */
+struct trace_tallies *trace_tallies(void);
 
 /* For pthread_atfork. The child must forget its cursors and slots, and open a file of its own. */
 void trace_before_fork(void);

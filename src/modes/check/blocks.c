@@ -1,0 +1,243 @@
+#include "modes/check/blocks.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "core/stacks.h"
+
+enum {
+	MOST_RELEASED = 4096
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *tree; /* in which blocks that overlap are equal */
+static size_t released;
+
+#define EMPTY(state) [state] = TAILQ_HEAD_INITIALIZER(lists[state])
+static struct block_list lists[] = { EMPTY(BLOCK_LIVE), EMPTY(BLOCK_QUARANTINED),
+				     EMPTY(BLOCK_RELEASED), EMPTY(BLOCK_ORPHANED) };
+
+void blocks_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void blocks_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+struct block_list *blocks_in(enum block_state state)
+{
+	return &lists[state];
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct block *a = left, *b = right;
+
+	return a->limit <= b->base ? -1 : a->base >= b->limit;
+}
+
+static struct block *find(uintptr_t base, uintptr_t limit)
+{
+	static struct block key;
+	struct block **node;
+
+	key.base = base;
+	key.limit = limit;
+	node = base < limit ? tfind(&key, &tree, compare) : NULL;
+	return node ? *node : NULL;
+}
+
+static void leave_list(struct block *block)
+{
+	TAILQ_REMOVE(&lists[block->state], block, in_state);
+	released -= block->state == BLOCK_RELEASED;
+}
+
+static void forget(struct block *block)
+{
+	leave_list(block);
+	tdelete(block, &tree, compare);
+	block->listed = block->armed = false;
+	if (!block->holds)
+		free(block);
+}
+
+void block_move(struct block *block, enum block_state state)
+{
+	if (!block->listed)
+		return;
+	leave_list(block);
+	block->state = state;
+	block->armed &= state == BLOCK_LIVE;
+	TAILQ_INSERT_TAIL(&lists[state], block, in_state);
+	if (state == BLOCK_RELEASED && ++released > MOST_RELEASED)
+		forget(TAILQ_FIRST(&lists[state]));
+}
+
+struct block *block_hold(uintptr_t address)
+{
+	struct block *block;
+
+	blocks_lock();
+	block = find(address, address + 1);
+	if (block)
+		block->holds++;
+	blocks_unlock();
+	return block;
+}
+
+void block_let_go(struct block *block)
+{
+	if (!block)
+		return;
+	blocks_lock();
+	if (!--block->holds && !block->listed)
+		free(block);
+	blocks_unlock();
+}
+
+uintptr_t block_reach(const struct block *block, uintptr_t wanted)
+{
+	uintptr_t end = block->end;
+
+	blocks_lock();
+	while (block->place == PLACE_MAPPING && end < wanted && (block = find(end, end + 1)) &&
+	       block->place == PLACE_MAPPING && block->state == BLOCK_LIVE)
+		end = block->end;
+	blocks_unlock();
+	return end;
+}
+
+struct block *block_new(struct call *call, const struct memory_operation *memory)
+{
+	static _Atomic uint64_t made;
+	struct context *context = context_learn(call->thread);
+	struct block *block = context ? malloc(sizeof(*block)) : NULL;
+	uintptr_t start = (uintptr_t)memory->address, end = start + memory->bytes;
+
+	if (block)
+		*block = (struct block){
+			.base = start,
+			.start = start,
+			.end = end,
+			.padded_end = end,
+			.limit = end,
+			.serial = ++made,
+			.context = context,
+			.device = memory->on_host || memory->place == PLACE_HOST ? HOST_MEMORY
+										 : context->device,
+			.place = memory->place,
+			.maker = call->api,
+			.made_stack = stack_capture(),
+		};
+	return block;
+}
+
+void block_list(struct block *block)
+{
+	blocks_lock();
+	for (struct block *stale; (stale = find(block->base, block->limit));)
+		forget(stale);
+	block->made_at = clock_ticks();
+	block->listed = tsearch(block, &tree, compare);
+	if (block->listed)
+		TAILQ_INSERT_TAIL(&lists[BLOCK_LIVE], block, in_state);
+	else
+		free(block);
+	blocks_unlock();
+}
+
+struct finding finding_about(enum trace_finding_kind kind, const struct block *block,
+			     const struct deed *deed)
+{
+	struct finding finding = { .kind = kind };
+
+	if (block) {
+		finding.buffer = block->start;
+		finding.buffer_bytes = block->end - block->start;
+		finding.stacks[STACK_MADE] = block->made_stack;
+		finding.stacks[STACK_FREED] = block->state == BLOCK_LIVE ? 0 : block->freed_stack;
+	}
+	if (deed) {
+		finding.kernel = deed->kernel;
+		finding.launch = deed->ordinal;
+		finding.argument = deed->argument;
+		finding.stream = deed->stream;
+		finding.stacks[STACK_CULPRIT] = deed->stack;
+	}
+	return finding;
+}
+
+/* Of imported memory and the device's view of the host's, we know neither size nor lifetime. */
+static void note_allocation(struct call *call, const struct memory_operation *memory)
+{
+	uintptr_t start = (uintptr_t)memory->address;
+	bool followed = memory->bytes && !(memory->on_host && memory->place == PLACE_MAPPING);
+	struct block *block = followed ? block_new(call, memory) : NULL;
+
+	if (block) {
+		block_list(block);
+		return;
+	}
+	blocks_lock();
+	if ((block = find(start, start + 1)) && block->state >= BLOCK_RELEASED)
+		forget(block);
+	blocks_unlock();
+}
+
+/* Another thread may have been given the address already. */
+static void note_free(const struct call *call, const struct memory_operation *memory)
+{
+	uintptr_t start = (uintptr_t)memory->address;
+	uint32_t stack = stack_capture();
+	struct block *block;
+
+	blocks_lock();
+	block = find(start, start + 1);
+	if (block && block->state == BLOCK_LIVE && block->made_at < call->start &&
+	    (block->place == PLACE_MAPPING) == (memory->place == PLACE_MAPPING)) {
+		block->freed_stack = stack;
+		block_move(block, BLOCK_RELEASED);
+	}
+	blocks_unlock();
+}
+
+static void after_memory(struct call *call, const struct operation *operation)
+{
+	const struct memory_operation *memory = &operation->memory;
+
+	if (call->result || call->answered || !memory->address ||
+	    memory->place == PLACE_ADDRESSES || memory->place == PLACE_PHYSICAL)
+		return;
+	if (memory->action == TRACE_ALLOCATE)
+		note_allocation(call, memory);
+	else if (memory->action == TRACE_FREE)
+		note_free(call, memory);
+}
+
+/* The core knows whether that closed a device. */
+static void after_ending(struct call *call, const struct operation *operation)
+{
+	struct allocation found;
+
+	(void)operation;
+	blocks_lock();
+	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE]), *next; block; block = next) {
+		next = TAILQ_NEXT(block, in_state);
+		if (block->made_at < call->start && !memory_find(block->start, &found))
+			block_move(block, BLOCK_ORPHANED);
+	}
+	blocks_unlock();
+}
+
+const struct mode block_hooks = {
+	.on = {
+		[OP_MEMORY] = { NULL, after_memory },
+		[OP_DESTROY_CONTEXT] = { NULL, after_ending },
+		[OP_RESET] = { NULL, after_ending },
+		[OP_FINALIZE] = { NULL, after_ending },
+	},
+};

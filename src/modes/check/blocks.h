@@ -1,0 +1,95 @@
+/* The program's allocations as the checks know them, living and lately freed. */
+#ifndef NPUINJECT_MODES_CHECK_BLOCKS_H
+#define NPUINJECT_MODES_CHECK_BLOCKS_H
+
+#include <sys/queue.h>
+
+#include "core/memory.h"
+#include "modes/check/check.h"
+#include "modes/check/order.h"
+
+/* A launch, or a copy when there is no kernel, as a finding would name it. */
+struct deed {
+	struct kernel *kernel;
+	uint64_t ordinal; /* among its kernel's launches */
+	uint64_t serial;  /* among all of the process's launches */
+	uint32_t argument;
+	uint32_t stream;
+	uint32_t stack;
+};
+
+enum block_state {
+	BLOCK_LIVE,
+	BLOCK_QUARANTINED, /* the program has freed it, and we have not */
+	BLOCK_RELEASED,	   /* only remembered: its addresses may be in use again */
+	BLOCK_ORPHANED,	   /* its device was closed under it */
+};
+
+enum {
+	REMEMBERED_STREAMS = 4
+};
+
+/*
+ *	base       start                end     padded_end        limit
+ *	| guard    | the program's bytes | the runtime's padding | guard |
+ *
+ * The padding holds guard bytes too. Without guards, base is start and limit is end.
+ */
+struct block {
+	uintptr_t base;
+	uintptr_t start;
+	uintptr_t end;
+	uintptr_t padded_end;
+	uintptr_t limit;
+	uint64_t serial;
+	uint64_t made_at;
+	struct context *context;
+	int32_t device; /* or HOST_MEMORY */
+	enum trace_place place;
+	enum api maker;
+	uint32_t made_stack;
+
+	/* The rest changes, under blocks_lock(). */
+	_Atomic enum block_state state;
+	uint32_t freed_stack;
+	unsigned holds; /* while there are any, neither it nor memory that we keep for it goes */
+	bool listed;
+	atomic_bool armed;	  /* its guards, or once it is freed its bytes, hold our pattern */
+	atomic_bool padding_told; /* a range query has shown the program its padding */
+	unsigned users;		  /* launches and copies that have named it */
+	uint64_t clean_through;	  /* no launch up to this serial has damage here to answer for */
+	struct deed last_launch;
+	uint64_t unprobed; /* the serial of the last launch that named it and was not checked */
+	struct use {
+		struct deed deed;
+		struct order_mark mark;
+	} uses[REMEMBERED_STREAMS]; /* the last on each stream */
+	TAILQ_ENTRY(block) in_state;
+};
+
+TAILQ_HEAD(block_list, block);
+
+/* Never held across a runtime call or a finding. */
+void blocks_lock(void);
+void blocks_unlock(void);
+
+/* The block whose guards or bytes hold the address, or NULL. Let it go when done. */
+struct block *block_hold(uintptr_t address);
+void block_let_go(struct block *block);
+
+/* Where the buffer that begins in it must end: mappings run on into those that follow them. */
+uintptr_t block_reach(const struct block *block, uintptr_t wanted);
+
+/* A block for what the call has allocated, as yet unlisted and unguarded. NULL without memory. */
+struct block *block_new(struct call *call, const struct memory_operation *memory);
+void block_list(struct block *block);
+
+/* These two want the lock. Each list is in the order of entry. */
+struct block_list *blocks_in(enum block_state state);
+void block_move(struct block *block, enum block_state state);
+
+/* A finding about the block, and about a deed unless that is NULL. */
+struct finding finding_about(enum trace_finding_kind kind, const struct block *block,
+			     const struct deed *deed);
+
+#endif

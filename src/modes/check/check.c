@@ -1,0 +1,64 @@
+/* `check`: gives each operation to the rows of one table. */
+#include "modes/check/check.h"
+
+#include "modes/check/order.h"
+#include "modes/footprint.h"
+#include "modes/modes.h"
+#include "modes/quiet.h"
+
+#define ANY_CHECK (~0U)
+
+static const struct mode footprint_hooks = {
+	.on = {
+		[OP_LAST_TASK] = { NULL, footprint_answer_last_task },
+		[OP_LAST_ERROR] = { NULL, footprint_answer_last_error },
+		[OP_DESCRIBE_LAUNCH] = { NULL, footprint_keep_description },
+	},
+};
+
+static const struct mode quiet_hooks = EVERY_OPERATION(quiet_before, quiet_after);
+static const struct mode order_hooks = EVERY_OPERATION(order_before, order_after);
+
+/* Outermost first: `before` goes down the table, and `after` comes back up. */
+static const struct row {
+	const struct mode *hooks;
+	unsigned needed_by;
+} rows[] = {
+	{ .hooks = &quiet_hooks, .needed_by = CHECKS_THAT_PAUSE },
+	{ .hooks = &footprint_hooks, .needed_by = ANY_CHECK },
+	{ .hooks = &leak_hooks, .needed_by = CHECK_LEAK },
+	{ .hooks = &view_hooks, .needed_by = ANY_CHECK },
+	{ .hooks = &block_hooks, .needed_by = ANY_CHECK },
+	{ .hooks = &region_hooks, .needed_by = ANY_CHECK },
+	{ .hooks = &order_hooks, .needed_by = CHECK_MEMORY | CHECKS_THAT_PAUSE },
+};
+
+static void before(struct call *call, const struct operation *operation)
+{
+	trace_tallies()->checks = session.options.checks;
+	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		if (checking(row->needed_by) && row->hooks->on[operation->kind].before)
+			row->hooks->on[operation->kind].before(call, operation);
+}
+
+static void after(struct call *call, const struct operation *operation)
+{
+	if (operation->kind == OP_LAUNCH)
+		footprint_launched();
+	for (const struct row *row = rows + ARRAY_SIZE(rows); row-- > rows;)
+		if (checking(row->needed_by) && row->hooks->on[operation->kind].after)
+			row->hooks->on[operation->kind].after(call, operation);
+}
+
+static void exiting(void)
+{
+	for (const struct row *row = rows + ARRAY_SIZE(rows); row-- > rows;)
+		if (checking(row->needed_by) && row->hooks->exiting)
+			row->hooks->exiting();
+}
+
+const struct mode check_mode = {
+	.reads_arguments = true,
+	.exiting = exiting,
+	.on = { [0 ... OP_COUNT - 1] = { before, after } },
+};

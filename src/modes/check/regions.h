@@ -1,0 +1,10 @@
+/* The parts of its pools that a framework has described through mstx. */
+#ifndef NPUINJECT_MODES_CHECK_REGIONS_H
+#define NPUINJECT_MODES_CHECK_REGIONS_H
+
+#include "modes/check/check.h"
+
+/* Leaves the two alone when no region holds the address. */
+bool region_at(uintptr_t address, uintptr_t *start, uintptr_t *end);
+
+#endif
