@@ -67,6 +67,12 @@ const struct option_spec option_table[] = {
 	       .help = "give up on a sample that takes longer (default: 10)"),
 	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true, .times = true,
 	       .help = "do not hold the stream; times then include the host's launch cost"),
+	OPTION("graph-kernels", "GRAPH_KERNELS", FLAG, graph_kernels, .device_work = true,
+	       .times = true,
+	       .help = "time the kernels inside graphs, by capturing stamps around them"),
+	OPTION("graph-slots", "GRAPH_SLOTS", NUMBER, graph_slots, .value_name = "N", .minimum = 2,
+	       .device_work = true, .times = true,
+	       .help = "keep the stamps of N replays until they are read (default: 1024)"),
 	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
 	       .device_work = true,
 	       .help = "take our kernels from DIR, as filled by build-kernels"),
@@ -238,6 +244,7 @@ bool options_read_environment(struct options *options, struct option_error *erro
 bool options_settle(struct options *options, struct option_error *error)
 {
 	options->stacks |= options->mode == MODE_CHECK;
+	options->graph_kernels &= options->mode == MODE_TIME || options->mode == MODE_BENCH;
 	if (options->cache == CACHE_UNSET)
 		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
 	if (options->cache != CACHE_BOTH || options->mode != MODE_TIME)

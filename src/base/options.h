@@ -73,6 +73,7 @@ struct options {
 	uint64_t max_samples;
 	uint64_t max_time;
 	uint64_t snapshot_limit;
+	uint64_t graph_slots;
 	uint64_t quarantine;
 	unsigned checks;
 	enum run_mode mode;
@@ -82,6 +83,7 @@ struct options {
 	bool stacks;
 	bool wait;
 	bool no_hold;
+	bool graph_kernels;
 	bool strict;
 };
 
@@ -96,6 +98,7 @@ struct options {
 			   .snapshot_limit = UINT64_C(2) << 30, \
 			   .quarantine = 64 << 20,              \
 			   .checks = CHECK_MEMORY,              \
+			   .graph_slots = 1024,                 \
 			   .cache = CACHE_UNSET })
 
 enum option_type {

@@ -23,6 +23,11 @@ static inline struct kernel *kernel_find(const struct kernel_ref *ref)
 	return kernel_by_handle(ref) ?: kernel_search(ref);
 }
 
+static inline bool kernel_is_for_ai_cpu(const struct kernel *kernel, const struct kernel_ref *ref)
+{
+	return !kernel->has_tiling_key && (kernel->binary || ref->route == ROUTE_NAME);
+}
+
 /* Asks the runtime. Only for a handle that it has just accepted. */
 struct kernel *kernel_learn(const struct kernel_ref *ref);
 

@@ -25,10 +25,10 @@ struct mode {
 
 /* Who is told of operations: in this order before one, and in the other after it. */
 enum listener {
-	LISTENER_STAMPS,
 	LISTENER_GRAPHS,
 	LISTENER_COOPERATION,
 	LISTENER_MODE,
+	LISTENER_STAMPS, /* reads them once the mode has waited for the device */
 	LISTENERS
 };
 

@@ -20,22 +20,25 @@ struct build {
 
 static const struct {
 	const char *name;
-	struct build builds[JOB_COUNT];
+	struct build cube;
+	struct build vector;
 } series[] = {
-	{ "Ascend910B", { { "dav-c220-cube", CUBE, true }, { "dav-c220-vec", VECTOR, true } } },
-	{ "Ascend910_93", { { "dav-c220-cube", CUBE, true }, { "dav-c220-vec", VECTOR, true } } },
-	{ "Ascend310P", { { "dav-m200", UNIFIED, true }, { "dav-m200", UNIFIED, false } } },
-	{ "Ascend950", { { "dav-c310-cube", CUBE, true }, { "dav-c310-vec", VECTOR, false } } },
+	{ "Ascend910B", { "dav-c220-cube", CUBE, true }, { "dav-c220-vec", VECTOR, true } },
+	{ "Ascend910_93", { "dav-c220-cube", CUBE, true }, { "dav-c220-vec", VECTOR, true } },
+	{ "Ascend310P", { "dav-m200", UNIFIED, true }, { "dav-m200", UNIFIED, false } },
+	{ "Ascend950", { "dav-c310-cube", CUBE, true }, { "dav-c310-vec", VECTOR, false } },
 };
 
 static const struct {
 	const char *own_file;
 	const char *own_symbol;
 	const char *vendor_file_prefix;
-	const char *vendor_symbol;
+	const char *vendor_symbol; /* NULL: the vendor has no such kernel */
+	bool on_cube;
 } jobs[JOB_COUNT] = {
-	[JOB_SWEEP] = { "l2_sweep.o", "npuinject_l2_sweep", "dfx_kernel_", "ClearL2Cache" },
-	[JOB_EMPTY] = { "empty.o", "npuinject_empty", "empty_kernel_", "EmptyKernel" },
+	[JOB_SWEEP] = { "l2_sweep.o", "npuinject_l2_sweep", "dfx_kernel_", "ClearL2Cache", true },
+	[JOB_EMPTY] = { "empty.o", "npuinject_empty", "empty_kernel_", "EmptyKernel", false },
+	[JOB_STAMP] = { .own_file = "stamp.o", .own_symbol = "npuinject_stamp" },
 };
 
 static const struct {
@@ -61,7 +64,8 @@ static bool find_vendors(enum kernel_job job, const struct build *build,
 			 struct kernel_object *object)
 {
 	object->symbol = jobs[job].vendor_symbol;
-	for (size_t at = 0; build->vendor_ships_it && at < ARRAY_SIZE(vendor_places); at++) {
+	for (size_t at = 0;
+	     object->symbol && build->vendor_ships_it && at < ARRAY_SIZE(vendor_places); at++) {
 		const char *root = environment_get(vendor_places[at].variable);
 
 		if (root &&
@@ -78,7 +82,8 @@ bool catalog_find(const struct target *target, enum kernel_job job, enum clear_m
 		  struct kernel_object *object)
 {
 	for (size_t at = 0; at < ARRAY_SIZE(series); at++) {
-		const struct build *build = &series[at].builds[job];
+		const struct build *build =
+			jobs[job].on_cube ? &series[at].cube : &series[at].vector;
 
 		if (strcmp(series[at].name, target->chip.series) != 0)
 			continue;

@@ -17,6 +17,7 @@ struct target {
 enum kernel_job {
 	JOB_SWEEP,
 	JOB_EMPTY,
+	JOB_STAMP,
 	JOB_COUNT
 };
 

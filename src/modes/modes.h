@@ -7,4 +7,7 @@ extern const struct mode time_mode;
 extern const struct mode bench_mode;
 extern const struct mode check_mode;
 
+/* --graph-kernels, beside either. */
+extern const struct mode stamps_listener;
+
 #endif

@@ -5,11 +5,12 @@
 #include "base/log.h"
 #include "cann/real.h"
 #include "core/builders.h"
+#include "core/kernels.h"
 #include "modes/quiet.h"
 
 enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch *launch)
 {
-	if (!kernel->has_tiling_key && (kernel->binary || launch->kernel.route == ROUTE_NAME))
+	if (kernel_is_for_ai_cpu(kernel, &launch->kernel))
 		return STOP_AI_CPU;
 	return quiet_memory_is_shared() ? STOP_SHARED_MEMORY : CAN_REPLAY;
 }

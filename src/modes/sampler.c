@@ -48,7 +48,7 @@ static struct sampler *sampler_of(struct context *context)
 	return context->samples.sampler;
 }
 
-static struct target describe_target(const struct context *context)
+struct target describe_target(const struct context *context)
 {
 	struct target target = { .device = context->device,
 				 .simulated = session.simulated,

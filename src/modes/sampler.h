@@ -51,6 +51,9 @@ bool samples_drain(struct stream *stream, enum drain which);
 void sampler_close(struct context *context, struct thread *thread);
 void sampler_reopen(struct context *context);
 
+/* The chip and the place of our kernels. The context must be the current one. */
+struct target describe_target(const struct context *context);
+
 uint64_t wait_deadline(void);
 
 #endif

@@ -89,6 +89,8 @@ static void at_exit(void)
 	call_guard(thread, true);
 	if (session.mode->exiting && !was_inside)
 		session.mode->exiting();
+	if (session.listeners[LISTENER_STAMPS] && !was_inside)
+		stamps_listener.exiting();
 	call_guard(thread, was_inside);
 
 	trace_mark_exit(threads_are_launching() ? TRACE_EXITED_MID_LAUNCH : TRACE_EXITED);
@@ -119,6 +121,7 @@ static void after_fork_in_child(void)
 	if (contexts_first()) {
 		session.runtime_inherited = true;
 		choose_mode(&record_mode);
+		session_listen(LISTENER_STAMPS, NULL);
 	}
 	if (state == RECORDING)
 		state = NOT_STARTED;
@@ -231,6 +234,8 @@ static bool start(const struct settings *settings, bool simulated)
 	session.options = settings->options;
 	session.simulated = simulated;
 	choose_mode(modes[session.options.mode]);
+	if (session.options.graph_kernels)
+		session_listen(LISTENER_STAMPS, &stamps_listener);
 	samples_set_collector(&collector_duty);
 	describe_session();
 	findings_prepare(settings->suppressions, settings->supervised);

@@ -437,6 +437,7 @@ struct trace_launch {
 	X(TASK_GROUP, "task_group", "it shares a task group, where no stamp may go")            \
 	X(AI_CPU, "ai_cpu", "a stamp needs a core, which an AI CPU kernel's partners may hold") \
 	X(NO_COUNTER, "no_counter", "this chip's cores have no counter for a stamp to read")    \
+	X(NO_STAMP, "no_stamp", "there was no stamp kernel, or no room for its slots")          \
 	X(OVERRUN, "overrun", "later replays took its slot first; --graph-slots gives more")
 
 enum trace_outcome {

@@ -26,6 +26,7 @@ enum trace_part_kind {
 	PART_KERNEL,
 	PART_DOORBELL,
 	PART_ADVANCE,	/* the runtime's task that advances the doorbells before it */
+	PART_FLOOR,	/* ours: stamps around a kernel that does nothing */
 	PART_ABANDONED, /* the capture failed */
 };
 

@@ -1,0 +1,226 @@
+#include "modes/slots.h"
+
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cann/calls.h"
+#include "core/duty.h"
+#include "modes/sampler.h"
+
+enum {
+	/*
+	 * Each further ring of a stream is twice as wide and half as deep: a graph that long takes
+	 * that much longer to replay, so its rows last as long.
+	 */
+	FIRST_WIDTH = 16,
+	LAST_LEVEL = 5,
+	CELLS_AT_A_TIME = 16 << 10,
+	PERIOD_NS = 4000000,
+};
+
+static uint64_t read_all(uint64_t now_ns);
+
+static struct duty duty = { .run = read_all };
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct slots *_Atomic newest;
+static atomic_bool idle;
+
+/* Held by the monitor for a round. `rounds` counts those that have ended. */
+static pthread_mutex_t round_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic uint64_t rounds;
+static atomic_uint suspensions;
+
+static struct trace_cursor cursor;
+
+void slots_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void slots_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+struct slots *slots_add(const struct graph *graph, unsigned level, uint32_t tick_ns)
+{
+	uint32_t wanted =
+		(uint32_t)MIN_OF(session.options.graph_slots, (uint64_t)STAMP_DEEPEST_RING);
+	unsigned shift = MIN_OF(level, (unsigned)LAST_LEVEL);
+	uint32_t width = FIRST_WIDTH << shift;
+	struct slots *slots = calloc(1, sizeof(*slots) + width * sizeof(slots->parts[0]));
+	int error = ACL_ERROR_RT_MEMORY_ALLOCATION;
+
+	if (slots && duty_start(&duty))
+		error = stamp_ring_open(&slots->ring, width, MAX_OF(wanted >> shift, 2U));
+	if (error) {
+		log_once("no room for the stamps of %s (error %d); some of its kernels go untimed",
+			 graph->whole->name, error);
+		free(slots);
+		return NULL;
+	}
+	slots->tick_ns = tick_ns;
+	slots->graph = graph;
+	slots->graph_id = graph->id;
+	slots->context = graph->context;
+	slots->next = newest;
+	return newest = slots;
+}
+
+static bool has_lost_its_graph(const struct slots *slots)
+{
+	return !slots->graph->alive || slots->graph->id != slots->graph_id;
+}
+
+static float us_between(const struct slots *slots, uint64_t earlier, uint64_t later)
+{
+	return (float)((double)(later - earlier) * slots->tick_ns / 1000);
+}
+
+/* With no row, it records that so many replays were lost. */
+static void record_next(struct slots *slots, const uint64_t *row, const struct stamp_head *head,
+			uint64_t overruns)
+{
+	uint64_t opened = row ? stamp_ticks(row[0], head) : 0, replay = slots->done + 1;
+	struct trace_stamps *record;
+	size_t bytes = sizeof(*record);
+
+	slots->done += overruns ?: 1;
+	for (uint32_t column = 1; column < slots->ring.used; column++)
+		bytes += slots->parts[column] ? sizeof(record->kernels[0]) : 0;
+	bytes += -bytes % TRACE_WORD;
+	record = trace_reserve(&cursor, bytes);
+	if (!record)
+		return;
+	*record = (struct trace_stamps){ .call.start = clock_ticks(),
+					 .graph = slots->graph_id,
+					 .replay = replay,
+					 .overruns = overruns,
+					 .opened_ns = opened * slots->tick_ns };
+	for (uint32_t column = 1; column < slots->ring.used; column++) {
+		uint64_t start = row ? stamp_ticks(row[column - 1], head) : 0;
+
+		if (slots->parts[column])
+			record->kernels[record->count++] = (struct trace_stamped){
+				.part = slots->parts[column],
+				.start_us = us_between(slots, opened, start),
+				.device_us = us_between(slots, start,
+							row ? stamp_ticks(row[column], head) : 0),
+			};
+	}
+	trace_publish(&record->call.head, TRACE_HEAD(TRACE_STAMPS, bytes, 0));
+}
+
+static void read_ring(struct slots *slots)
+{
+	static uint64_t cells[CELLS_AT_A_TIME];
+	const struct stamp_ring *ring = &slots->ring;
+	struct stamp_head head;
+
+	if (stamp_read_head(ring, &head))
+		return;
+	if (head.replay > slots->done + ring->depth)
+		record_next(slots, NULL, &head, head.replay - ring->depth - slots->done);
+	while (slots->done < head.replay) {
+		uint64_t count = MIN_OF(head.replay - slots->done, CELLS_AT_A_TIME / ring->width);
+
+		if (stamp_read_rows(ring, slots->done + 1, &count, cells))
+			return;
+		for (const uint64_t *row = cells; count--; row += ring->width)
+			if (stamp_row_is_whole(ring, row, slots->done + 1))
+				record_next(slots, row, &head, 0);
+			else if (slots->done + 1 < head.replay)
+				record_next(slots, NULL, &head, 1);
+			else
+				return; /* it is still running */
+	}
+}
+
+/* A copy needs a context. In relaxed mode no capture of another thread refuses it. */
+static bool borrow_context(const struct context *context)
+{
+	aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
+
+	return !cann_set_context(context->handle) && !cann_exchange_capture_mode(&mode);
+}
+
+static void forget(struct slots *gone)
+{
+	slots_lock();
+	if (newest == gone)
+		newest = gone->next;
+	for (struct slots *slots = newest; slots; slots = slots->next)
+		if (slots->next == gone)
+			slots->next = gone->next;
+	slots_unlock();
+	free(gone);
+}
+
+/* Whether the ring has replays still to come. The runtime destroys a graph only once it is idle. */
+static bool serve(struct slots *slots)
+{
+	bool over = has_lost_its_graph(slots);
+
+	if (!over && slots->done >= slots->graph->replays)
+		return false;
+	if (borrow_context(slots->context)) {
+		read_ring(slots);
+		if (over)
+			stamp_ring_close(&slots->ring);
+	}
+	if (over)
+		forget(slots);
+	return !over && slots->done < slots->graph->replays;
+}
+
+static uint64_t read_all(uint64_t now_ns)
+{
+	bool busy = false;
+
+	if (!cursor.tid)
+		trace_cursor_assign(&cursor, (uint32_t)syscall(SYS_gettid));
+	pthread_mutex_lock(&round_lock);
+	idle = true;
+	for (struct slots *slots = suspensions ? NULL : newest, *next; slots; slots = next) {
+		next = slots->next;
+		busy |= serve(slots);
+	}
+	if (busy)
+		idle = false;
+	rounds++;
+	pthread_mutex_unlock(&round_lock);
+	return busy ? now_ns + PERIOD_NS : DUTY_IDLE;
+}
+
+void slots_attend(void)
+{
+	if (newest && idle && atomic_exchange(&idle, false))
+		duty_wake(&duty);
+}
+
+void slots_suspend(void)
+{
+	/* The round that is under way may have passed some rings already. */
+	uint64_t deadline = wait_deadline(), enough = rounds + 2;
+
+	for (; newest && rounds < enough && clock_ns(CLOCK_MONOTONIC) < deadline; usleep(100))
+		duty_wake(&duty);
+	pthread_mutex_lock(&round_lock);
+	suspensions++;
+	pthread_mutex_unlock(&round_lock);
+}
+
+void slots_resume(void)
+{
+	pthread_mutex_lock(&round_lock);
+	for (struct slots *slots = newest, *next; slots; slots = next) {
+		next = slots->next;
+		if (has_lost_its_graph(slots))
+			forget(slots);
+	}
+	suspensions--;
+	pthread_mutex_unlock(&round_lock);
+	slots_attend();
+}
