@@ -283,6 +283,62 @@ typedef struct {
 	uint32_t atomicIndex;
 } rtArgsSizeInfo_t;
 
+typedef enum {
+	RT_EXCEPTION_INVALID = 0,
+	RT_EXCEPTION_FFTS_PLUS = 1,
+	RT_EXCEPTION_AICORE = 2,
+	RT_EXCEPTION_AICPU = 6,
+} rtExceptionExpandType_t;
+
+typedef struct {
+	uint32_t binSize;
+	rtBinHandle bin;
+	uint32_t kernelNameSize;
+	const char *kernelName;
+	uint8_t padding[16];
+} rtExceptionKernelInfo_t;
+
+typedef struct {
+	uint32_t argsize;
+	void *argAddr;
+	rtArgsSizeInfo_t sizeInfo;
+	rtExceptionKernelInfo_t exceptionKernelInfo;
+} rtExceptionArgsInfo_t;
+
+typedef struct {
+	rtExceptionArgsInfo_t exceptionArgs;
+} rtAicoreExDetailInfo_t;
+
+typedef struct {
+	rtFuncHandle funcHandle;
+	const char *soName;
+	const char *functionName;
+	const char *kernelName;
+	void *argAddr;
+	uint32_t argsize;
+} rtAicpuExDetailInfo_t;
+
+/* CANN gives this union no name. */
+typedef union {
+	rtAicoreExDetailInfo_t aicoreInfo;
+	rtAicpuExDetailInfo_t aicpuInfo;
+	uint8_t padding[2080];
+} cann_exception_detail;
+
+typedef struct {
+	rtExceptionExpandType_t type;
+	cann_exception_detail u;
+} rtExceptionExpandInfo_t;
+
+struct rtExceptionInfo {
+	uint32_t taskid;
+	uint32_t streamid;
+	uint32_t tid;
+	uint32_t deviceid;
+	uint32_t retcode;
+	rtExceptionExpandInfo_t expandInfo;
+};
+
 typedef struct {
 	void *dst;
 	void *src;

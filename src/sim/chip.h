@@ -20,6 +20,8 @@ enum feature {
 	HAS_CORE_SYNC = 1 << 11,
 	HAS_UNCHECKED_ELAPSED_TIME = 1 << 12,
 	HAS_TIMELINE_SLOTS = 1 << 13,
+	HAS_MAPPED_MEMORY = 1 << 14,
+	HAS_IPC = 1 << 15,
 };
 
 struct series {

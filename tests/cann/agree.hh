@@ -16,6 +16,12 @@ struct agree<cann_enum, Theirs>
     : std::bool_constant<std::is_enum_v<Theirs> && sizeof(Theirs) == sizeof(int)> {
 };
 
+/* Stands for the union of an exception's details, which has no name. */
+union cann_exception_detail;
+
+template <class Theirs> struct agree<cann_exception_detail, Theirs> : std::is_union<Theirs> {
+};
+
 template <class Ours, class Theirs> struct agree<Ours *, Theirs *> : agree<Ours, Theirs> {
 };
 

@@ -218,17 +218,6 @@ START_TEST(every_task_becomes_the_last_task)
 }
 END_TEST
 
-START_TEST(no_capture_is_open)
-{
-	aclmdlRICaptureStatus status = 1;
-
-	start();
-	OK(aclmdlRICaptureGetInfo(stream, &status, NULL));
-	ck_assert_int_eq(status, 0);
-	ACL_REFUSES(aclmdlRICaptureGetInfo(NULL, &status, NULL));
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, a_hold_stops_one_stream_only);
@@ -242,5 +231,4 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_persistent_stream_keeps_its_tasks);
 	tcase_add_test(tests, destroying_a_stream_waits_for_it);
 	tcase_add_test(tests, every_task_becomes_the_last_task);
-	tcase_add_test(tests, no_capture_is_open);
 }

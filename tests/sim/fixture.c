@@ -127,6 +127,27 @@ void release(aclrtNotify notify)
 	OK(aclrtRecordNotify(notify, new_stream()));
 }
 
+void begin_capture(aclrtStream captured)
+{
+	OK(aclmdlRICaptureBegin(captured, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+}
+
+aclmdlRI end_capture(aclrtStream captured)
+{
+	aclmdlRI model = NULL;
+
+	OK(aclmdlRICaptureEnd(captured, &model));
+	return model;
+}
+
+int32_t id_of(aclrtStream queried)
+{
+	int32_t id = -1;
+
+	OK(aclrtStreamGetId(queried, &id));
+	return id;
+}
+
 bool is_idle(aclrtStream queried)
 {
 	aclrtStreamStatus status = ACL_STREAM_STATUS_NOT_READY;

@@ -51,6 +51,10 @@ int launch(aclrtStream on);
 aclrtNotify hold(aclrtStream held);
 void release(aclrtNotify notify);
 
+void begin_capture(aclrtStream captured); /* in global mode */
+aclmdlRI end_capture(aclrtStream captured);
+int32_t id_of(aclrtStream queried);
+
 bool is_idle(aclrtStream queried);
 bool is_held(aclrtStream queried); /* still busy after a while */
 bool is_complete(aclrtEvent event);

@@ -94,3 +94,16 @@ NPU_KERNEL void both_5_mix_aiv(NPU_GM uint64_t *words)
 {
 	words[1] = 2;
 }
+
+NPU_KERNEL void add(NPU_GM uint64_t *word, uint64_t amount, uint64_t ns)
+{
+	npu_work_ns(ns);
+	npu_store_u64(word, npu_load_u64(word) + amount);
+	npu_flush();
+}
+
+NPU_KERNEL void stamp(NPU_GM uint64_t *word)
+{
+	npu_store_u64(word, npu_clock());
+	npu_flush();
+}

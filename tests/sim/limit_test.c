@@ -347,7 +347,7 @@ START_TEST(injects_failures)
 	FAILS(launch(stream), INTERNAL_ERROR);
 	ACL_REFUSES(aclrtFree(memory));
 	OK(aclrtFree(memory));
-	FAILS(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL), FEATURE_NOT_SUPPORT);
+	FAILS(aclrtSetGroup(0), FEATURE_NOT_SUPPORT);
 }
 END_TEST
 

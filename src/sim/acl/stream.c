@@ -74,6 +74,8 @@ PASS(aclrtStreamGetId, a1, rtsStreamGetId)
 PASS(aclrtStreamGetPriority, a1, rtStreamGetPriority)
 PASS(aclrtGetStreamAvailableNum, a0, rtsStreamGetAvailableNum)
 PASS(aclrtSetStreamFailureMode, true, rtStreamSetMode)
+FORWARD(aclrtSetStreamAttribute, a2, rtsStreamSetAttribute(a0, a1, (rtStreamAttrValue_t *)a2))
+FORWARD(aclrtGetStreamAttribute, a2, rtsStreamGetAttribute(a0, a1, (rtStreamAttrValue_t *)a2))
 PASS(aclrtGetThreadLastTaskId, a0, rtsGetThreadLastTaskId)
 
 PASS(aclrtCreateEvent, a0, rtEventCreate)
@@ -108,10 +110,3 @@ FORWARD(aclrtLaunchCallback, a2 <= ACL_CALLBACK_BLOCK, rtCallbackLaunch(a0, a1, 
 PASS(aclrtSubscribeReport, true, rtSubscribeReport)
 PASS(aclrtUnSubscribeReport, true, rtUnSubscribeReport)
 PASS(aclrtProcessReport, a0 == -1 || a0 > 0, rtProcessReport)
-
-PASS(aclmdlRIBuildBegin, a0, rtsModelCreate)
-PASS(aclmdlRIBindStream, a0, rtsModelBindStream)
-PASS(aclmdlRIUnbindStream, a0, rtsModelUnbindStream)
-PASS(aclmdlRIDestroy, a0, rtModelDestroy)
-FORWARD(aclmdlRICaptureGetInfo, a0 && (a1 || a2),
-	rtStreamGetCaptureInfo(a0, a1 ? (int *)a1 : &(int){ 0 }, a2))

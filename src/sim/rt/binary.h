@@ -23,6 +23,9 @@ struct binary {
 	bool runs; /* a simulator object for this host */
 	size_t image_size;
 
+	rtOpExceptionCallback on_exception;
+	void *exception_argument;
+
 	struct function *functions; /* one for each of the object's kernels */
 	SLIST_HEAD(, function) cpu_functions;
 	SLIST_HEAD(, alias) aliases;
@@ -44,6 +47,7 @@ void variables_destroy(const struct binary *binary);
 /* function.c */
 int functions_create(struct binary *binary);
 void functions_destroy(struct binary *binary);
+struct function *function_with_symbol(const struct binary *binary, const char *symbol);
 
 /* Each of these loads the binary onto the current device, as the real runtime does. */
 int function_by_stub(const void *stub, struct function **function);

@@ -21,20 +21,13 @@ struct report {
 
 static STAILQ_HEAD(, report) reports = STAILQ_HEAD_INITIALIZER(reports);
 
-static void call(rtCallback_t function, void *argument)
-{
-	runtime_unlock();
-	function(argument);
-	runtime_lock();
-}
-
 static int run_host_function(struct task *task)
 {
 	const struct callback *callback = (struct callback *)task;
 
 	advance(&virtual_clock.seen_ns, task->start_ns);
 	engine_step_aside(task);
-	call(callback->function, callback->argument);
+	UNLOCKED(callback->function(callback->argument));
 	return 0;
 }
 
@@ -152,7 +145,7 @@ rtError_t sim_rtProcessReport(int32_t timeout_ms)
 		REQUIRE_OR(await_progress(deadline), ACL_ERROR_RT_REPORT_TIMEOUT);
 	}
 	STAILQ_REMOVE(&reports, report, report, link);
-	call(report->function, report->argument);
+	UNLOCKED(report->function(report->argument));
 	if (report->done)
 		*report->done = true;
 	free(report);

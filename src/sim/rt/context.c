@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/rt/allocation.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/graph.h"
 
 struct device devices[MAX_DEVICES];
 
@@ -82,6 +82,7 @@ static void close_context(struct context *context)
 	struct device *device = context->device;
 
 	context->alive = false;
+	destroy_models(context);
 	for (struct stream *stream; (stream = first_stream(context));) {
 		if (stream->closing)
 			await_progress(NEVER);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sim/rt/allocation.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/graph.h"
 
 enum {
 	LINK_BYTES_PER_NS = 25,
@@ -122,14 +122,14 @@ static int run_copy(struct task *task)
 
 static int run_indirect_copy(struct task *task)
 {
-	struct transfer *rows = transfer_of(task);
+	struct transfer rows = *transfer_of(task);
 
-	REQUIRE_OR(memory_read(&rows->to, rows->to, sizeof(rows->to)) &&
-			   memory_read(&rows->from, rows->from, sizeof(rows->from)),
+	REQUIRE_OR(memory_read(&rows.to, rows.to, sizeof(rows.to)) &&
+			   memory_read(&rows.from, rows.from, sizeof(rows.from)),
 		   ACL_ERROR_RT_SYS_DMA);
-	rows->to += rows->to_offset;
-	rows->from += rows->from_offset;
-	return run_copy(task);
+	rows.to += rows.to_offset;
+	rows.from += rows.from_offset;
+	return copy(&rows, true, &task->end_ns) ? 0 : ACL_ERROR_RT_SYS_DMA;
 }
 
 static int run_fill(struct task *task)
@@ -182,6 +182,7 @@ static int transfer_now(struct transfer transfer)
 	uint64_t ns = 0;
 
 	TRY(current_context(&context));
+	TRY(check_capture_mode(context));
 	if (transfer.to == transfer.from)
 		return 0;
 	REQUIRE(transfer.from ? copy(&transfer, false, &ns) : fill(&transfer, &ns));
@@ -193,6 +194,7 @@ static int transfer_now(struct transfer transfer)
 static int copy_later(struct transfer rows, rtStream_t handle)
 {
 	struct stream *stream;
+	int result;
 
 	TRY(own_stream(handle, &stream));
 	REQUIRE_OR(is_device_address(rows.to) || is_device_address(rows.from),
@@ -201,8 +203,12 @@ static int copy_later(struct transfer rows, rtStream_t handle)
 		return 0;
 	if (!is_pageable(rows.to) && !is_pageable(rows.from))
 		return submit(&copy_type, rows, stream);
+	REQUIRE(!stream->capture);
 	TRY(sim_rtStreamSynchronize(stream));
-	return transfer_now(rows);
+	result = transfer_now(rows);
+	return result == ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT
+		       ? ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC
+		       : result;
 }
 
 static int check_copy(const void *to, uint64_t room, const void *from, uint64_t bytes, int kind)

@@ -8,27 +8,41 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/graph.h"
 
 enum {
-	TASK_NS = 200,
 	/* Every task lasts whole ticks of the coarsest counter, so that equal work reads equal. */
 	TICK_NS = 20,
 };
 
-static bool can_start(struct task *task, uint64_t *wake_at)
-{
-	uint64_t now;
+#define MONITOR_NS NS_PER_SECOND
 
-	if (stream_is_doomed(task->stream) || !task->type->ready || task->type->ready(task))
-		return true;
-	if (!task->timeout_ns)
-		return false;
-	now = clock_ns(CLOCK_MONOTONIC);
+static bool is_due(struct task *task, uint64_t timeout_ns, uint64_t *wake_at)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+
 	if (!task->deadline)
-		task->deadline = now + task->timeout_ns;
+		task->deadline = now + timeout_ns;
 	*wake_at = MIN_OF(*wake_at, task->deadline);
 	return now >= task->deadline;
+}
+
+static bool can_start(struct task *task, uint64_t *wake_at)
+{
+	const struct stream *stream = task->stream;
+
+	if (stream->halted_at)
+		return !stream->reclaimer && is_due(task, MONITOR_NS, wake_at);
+	if (stream_is_doomed(stream) || !task->type->ready || task->type->ready(task))
+		return true;
+	return task->timeout_ns && is_due(task, task->timeout_ns, wake_at);
+}
+
+static struct task *first_task(const struct stream *stream)
+{
+	if (STAILQ_EMPTY(&stream->queue) && stream->held.active)
+		return stream->held.tasks[stream->held.next];
+	return STAILQ_FIRST(&stream->queue);
 }
 
 static struct task *next_task(struct device *device, uint64_t *wake_at)
@@ -39,7 +53,7 @@ static struct task *next_task(struct device *device, uint64_t *wake_at)
 		return NULL;
 	for (struct stream *stream = TAILQ_FIRST(&device->streams); stream;
 	     stream = TAILQ_NEXT(stream, link)) {
-		struct task *task = STAILQ_FIRST(&stream->queue);
+		struct task *task = first_task(stream);
 
 		if (task && !stream->running && (!best || task->sequence < best->sequence) &&
 		    can_start(task, wake_at))
@@ -69,6 +83,28 @@ static void run(struct task *task)
 	log_task(task);
 }
 
+static void finish(struct task *task)
+{
+	if (task->is_held) {
+		finish_held_task(task);
+	} else if (task->result && !stream_is_doomed(task->stream)) {
+		task->stream->halted_at = task;
+		task->deadline = 0;
+		announce_progress();
+	} else {
+		stream_finish(task);
+	}
+}
+
+/* A callback may take long, and may wait for the device's other streams. */
+static void reclaim_unasked(struct stream *stream)
+{
+	this_thread.context = stream->context;
+	engine_kick();
+	stream_reclaim(stream);
+	this_thread.context = NULL;
+}
+
 static void *work(void *argument)
 {
 	struct device *device = argument;
@@ -85,6 +121,10 @@ static void *work(void *argument)
 			device->idle_workers--;
 			continue;
 		}
+		if (task->stream->halted_at) {
+			reclaim_unasked(task->stream);
+			continue;
+		}
 		device->turn = task;
 		run(task);
 		/* Other devices may wait for this task. This one keeps its turn, and needs no call.
@@ -92,7 +132,7 @@ static void *work(void *argument)
 		engine_kick();
 		if (device->turn == task)
 			device->turn = NULL;
-		stream_finish(task);
+		finish(task);
 	}
 	return NULL;
 }

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "sim/rt/info.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/signal.h"
 
 enum {
 	DEFAULT_FLAGS = RT_EVENT_DDSYNC | ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS,
-	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC,
+	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC | ACL_EVENT_EXTERNAL,
 	SOLITARY = ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC,
 	ALL_FLAGS = DEFAULT_FLAGS | WAITABLE | SOLITARY,
 	TIMELINE_SLOTS = 512,
@@ -27,11 +27,15 @@ struct event {
 	uint32_t flags;
 	bool ex;
 	struct mark *mark;
+	struct signal *signal;
+	bool recorded_in_model;	 /* so that only the signal knows of its records */
+	struct signal *captured; /* its latest record in a capture that is still open */
 };
 
 struct event_task {
 	struct task task;
 	struct mark *mark;
+	struct signal *signal;
 	bool takes_slot;
 };
 
@@ -69,6 +73,15 @@ void notice_events(struct stream *stream)
 	stream->passed_count = 0;
 }
 
+static int run_record(struct task *task)
+{
+	struct signal *signal = ((struct event_task *)task)->signal;
+
+	if (signal)
+		signal_set(signal, task);
+	return 0;
+}
+
 /* A record that was dropped from its stream still completes, with a timestamp of 0. */
 static void release_record(struct task *task)
 {
@@ -76,6 +89,7 @@ static void release_record(struct task *task)
 	struct mark *mark = record->mark;
 	struct stream *stream = task->stream;
 
+	signal_drop(record->signal);
 	if (!stream) {
 		drop(mark);
 		return;
@@ -107,8 +121,8 @@ static void release_wait(struct task *task)
 	drop(((struct event_task *)task)->mark);
 }
 
-static const struct task_type record_type = { .name = "event_record", .release = release_record };
-static const struct task_type reset_type = { .name = "event_reset" };
+static const struct task_type record_type = { "event_record", .run = run_record,
+					      .release = release_record };
 static const struct task_type wait_type = {
 	.name = "event_wait",
 	.ready = mark_is_passed,
@@ -119,7 +133,7 @@ static const struct task_type wait_type = {
 /* This kind is a bit in the hardware, which a wait may precede and only a reset clears. */
 static bool owns_id(const struct event *event)
 {
-	return !event->ex && (event->flags & ACL_EVENT_SYNC);
+	return !event->ex && (event->flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL));
 }
 
 static int create(rtEvent_t *handle, uint64_t flags, bool ex)
@@ -127,17 +141,22 @@ static int create(rtEvent_t *handle, uint64_t flags, bool ex)
 	struct event wanted = { .flags = (uint32_t)flags, .ex = ex }, *event;
 
 	REQUIRE(handle && flags && flags <= ALL_FLAGS);
-	if (flags & SOLITARY) {
-		REQUIRE(!(flags & (flags - 1)));
-		say_once("device-only, external and IPC events are not modelled");
+	REQUIRE(!(flags & SOLITARY) || !(flags & (flags - 1)));
+	REQUIRE(!ex || !(flags & (ACL_EVENT_EXTERNAL | ACL_EVENT_DEVICE_USE_ONLY)));
+	if (flags & (ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_IPC)) {
+		say_once("device-only and IPC events are not modelled");
 		return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
 	}
 	TRY(current_context(&wanted.context));
 	REQUIRE_OR(!owns_id(&wanted) ||
 			   wanted.context->device->event_ids < settings.chip.series->events,
 		   ACL_ERROR_RT_NO_EVENT_RESOURCE);
-	event = handle_new(HANDLE_EVENT, sizeof(*event));
-	REQUIRE_MEMORY(event);
+	wanted.signal = signal_new(NULL);
+	event = wanted.signal ? handle_new(HANDLE_EVENT, sizeof(*event)) : NULL;
+	if (!event) {
+		signal_drop(wanted.signal);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
 	*event = wanted;
 	event->context->device->event_ids += owns_id(event);
 	LIST_INSERT_HEAD(&events, event, link);
@@ -168,6 +187,26 @@ static int check(const struct event *event)
 	return ACL_ERROR_RT_INVALID_HANDLE;
 }
 
+/* The host cannot ask about a record that has only been captured. */
+static int check_uncaptured(const struct event *event)
+{
+	TRY(check(event));
+	return event->captured ? ACL_ERROR_RT_EVENT_CAPTURED : 0;
+}
+
+static void set_captured(struct event *event, struct signal *signal)
+{
+	signal_drop(event->captured);
+	event->captured = signal;
+}
+
+void forget_captured_events(const struct model *model)
+{
+	for (struct event *event = LIST_FIRST(&events); event; event = LIST_NEXT(event, link))
+		if (event->captured && event->captured->model == model)
+			set_captured(event, NULL);
+}
+
 rtError_t sim_rtEventDestroy(rtEvent_t handle)
 {
 	struct event *event = handle;
@@ -177,6 +216,8 @@ rtError_t sim_rtEventDestroy(rtEvent_t handle)
 		return result;
 	orphan(event);
 	set_mark(event, NULL);
+	set_captured(event, NULL);
+	signal_drop(event->signal);
 	LIST_REMOVE(event, link);
 	handle_free(HANDLE_EVENT, event);
 	return result;
@@ -185,6 +226,35 @@ rtError_t sim_rtEventDestroy(rtEvent_t handle)
 static bool takes_timeline_slot(const struct event *event)
 {
 	return chip_has(HAS_TIMELINE_SLOTS) && (event->flags & ACL_EVENT_TIME_LINE);
+}
+
+static int capture_record(struct event *event, struct stream *stream)
+{
+	REQUIRE_OR(event->ex, quietly_unsupported());
+	/* An event that only times is dropped, and the call succeeds. */
+	if (!(event->flags & WAITABLE))
+		return 0;
+	set_captured(event, signal_new(capture_of(stream)));
+	REQUIRE_MEMORY(event->captured);
+	return signal_submit(SIGNAL_RECORD, event->captured, stream, 0);
+}
+
+static int capture_wait(struct signal *record, struct stream *stream, uint64_t timeout_ns)
+{
+	TRY(capture_join(stream, record->model));
+	record->waited_for = true;
+	record->waited_for_by_origin |= stream->capture->held.role == CAPTURE_ORIGIN;
+	return signal_submit(SIGNAL_WAIT, record, stream, timeout_ns);
+}
+
+static bool is_external(const struct event *event)
+{
+	return event->flags == ACL_EVENT_EXTERNAL;
+}
+
+static bool was_recorded(const struct event *event)
+{
+	return event->mark && event->mark->recorded;
 }
 
 rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
@@ -197,9 +267,16 @@ rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
 	TRY(check(event));
 	TRY(own_stream(stream_handle, &stream));
 	REQUIRE_OR(!event->ex || !stream->model, quietly_unsupported());
+	if (stream->capture && !is_external(event))
+		return capture_record(event, stream);
+	if (stream->capture || stream_holds_tasks(stream)) {
+		event->recorded_in_model = true;
+		return signal_submit(SIGNAL_RECORD, event->signal, stream, 0);
+	}
 
 	while (takes_timeline_slot(event) && stream->timeline_slots == TIMELINE_SLOTS)
-		await_progress(NEVER);
+		if (!stream_reclaim(stream))
+			await_progress(NEVER);
 
 	record = task_new(&record_type, sizeof(*record));
 	REQUIRE_MEMORY(record);
@@ -209,6 +286,7 @@ rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
 	}
 	record->mark = hold(mark);
+	record->signal = signal_hold(event->signal);
 	record->takes_slot = takes_timeline_slot(event);
 	TRY(stream_submit(stream, &record->task));
 	stream->timeline_slots += record->takes_slot;
@@ -222,6 +300,7 @@ rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t h
 					   uint32_t timeout_s)
 {
 	struct event *event = handle;
+	uint64_t timeout_ns = timeout_s ? timeout_s * NS_PER_SECOND : wait_timeout_ns();
 	struct event_task *wait;
 	struct stream *stream;
 
@@ -229,6 +308,14 @@ rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t h
 	REQUIRE_OR(event->flags & WAITABLE, quietly_unsupported());
 	TRY(own_stream(stream_handle, &stream));
 	REQUIRE_OR(owns_id(event) || !stream->model, quietly_unsupported());
+	if (event->captured)
+		return capture_wait(event->captured, stream, timeout_ns);
+	if (stream->capture && !is_external(event)) {
+		REQUIRE_OR(event->ex, quietly_unsupported());
+		return was_recorded(event) ? ACL_ERROR_RT_CAPTURE_DEPENDENCY : 0;
+	}
+	if (is_external(event) || event->recorded_in_model || stream_holds_tasks(stream))
+		return signal_submit(SIGNAL_WAIT, event->signal, stream, timeout_ns);
 	if (!event->mark && !owns_id(event))
 		return event->ex ? 0 : ACL_ERROR_RT_PARAM_INVALID;
 	if (!event->mark)
@@ -237,13 +324,8 @@ rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t h
 	wait = task_new(&wait_type, sizeof(*wait));
 	REQUIRE_MEMORY(wait);
 	wait->mark = hold(event->mark);
-	wait->task.timeout_ns = timeout_s ? timeout_s * NS_PER_SECOND : wait_timeout_ns();
+	wait->task.timeout_ns = timeout_ns;
 	return stream_submit(stream, &wait->task);
-}
-
-static bool was_recorded(const struct event *event)
-{
-	return event->mark && event->mark->recorded;
 }
 
 rtError_t sim_rtEventReset(rtEvent_t handle, rtStream_t stream_handle)
@@ -254,9 +336,10 @@ rtError_t sim_rtEventReset(rtEvent_t handle, rtStream_t stream_handle)
 	TRY(check(event));
 	REQUIRE_OR((event->flags & WAITABLE) && !event->ex, quietly_unsupported());
 	TRY(own_stream(stream_handle, &stream));
+	REQUIRE_OR(!stream->capture || is_external(event), quietly_unsupported());
 	if (!owns_id(event))
 		return 0;
-	TRY(stream_submit(stream, task_new(&reset_type, sizeof(struct task))));
+	TRY(signal_submit(SIGNAL_RESET, event->signal, stream, 0));
 	if (was_recorded(event))
 		set_mark(event, NULL);
 	return 0;
@@ -283,8 +366,10 @@ rtError_t sim_rtEventQueryStatus(rtEvent_t handle, rtEventStatus_t *status)
 {
 	struct event *event = handle;
 
-	TRY(check(event));
+	TRY(check_uncaptured(event));
 	REQUIRE(status);
+	if (was_recorded(event) && !event->mark->passed && stream_reclaim(event->mark->stream))
+		TRY(check(event));
 	TRY(event->context->failure);
 	*status = is_complete(event) ? RT_EVENT_RECORDED : RT_EVENT_INIT;
 	return 0;
@@ -312,13 +397,13 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 	bool passed, timed;
 
 	TRY(deadline_after(timeout_ms, &deadline));
-	TRY(check(event));
+	TRY(check_uncaptured(event));
 	if (!was_recorded(event))
 		return 0;
 	context = event->context;
 	timed = event->flags & ACL_EVENT_TIME_LINE;
 	mark = hold(event->mark);
-	while (!mark->passed && await_progress(deadline))
+	while (!mark->passed && (stream_reclaim(mark->stream) || await_progress(deadline)))
 		continue;
 	passed = mark->passed;
 	/* For other events the real runtime may or may not have fetched the timestamps by now. */
@@ -345,8 +430,9 @@ rtError_t sim_rtEventElapsedTime(float *ms, rtEvent_t start, rtEvent_t end)
 	int start_error, end_error;
 
 	REQUIRE(ms);
-	TRY(check(start));
-	TRY(check(end));
+	TRY(check_uncaptured(start));
+	TRY(check_uncaptured(end));
+	REQUIRE_OR(!is_external(start) && !is_external(end), quietly_unsupported());
 	REQUIRE_OR(was_recorded(start) && was_recorded(end), ACL_ERROR_RT_INTERNAL_ERROR);
 	start_error = timestamp(start, &start_ns);
 	end_error = timestamp(end, &end_ns);
@@ -364,17 +450,24 @@ rtError_t sim_rtEventGetTimeStamp(uint64_t *us, rtEvent_t handle)
 	uint64_t ns;
 
 	REQUIRE(us);
-	TRY(check(handle));
+	TRY(check_uncaptured(handle));
 	TRY(timestamp(handle, &ns));
 	*us = ns / 1000;
 	return 0;
 }
 
-/* The other flag is for graph capture. */
-#define WITHOUT_FLAG(flag, call)                       \
-	((flag) > 1 ? ACL_ERROR_RT_PARAM_INVALID       \
-	 : (flag)   ? ACL_ERROR_RT_STREAM_NOT_CAPTURED \
-		    : (call))
+/* The other flag lets a graph's task use an event of the world outside. */
+static int refuse_flag(uint32_t flag, rtStream_t handle)
+{
+	struct stream *stream;
+
+	REQUIRE(flag == 1);
+	TRY(own_stream(handle, &stream));
+	REQUIRE_OR(stream->capture, ACL_ERROR_RT_STREAM_NOT_CAPTURED);
+	say_once(
+		"external records and waits are not modelled, except on ACL_EVENT_EXTERNAL events");
+	return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
 
 MODEL(rtEventCreate, create(a0, DEFAULT_FLAGS, false))
 MODEL(rtEventCreateWithFlag, create(a0, a1, false))
@@ -383,9 +476,10 @@ MODEL(rtsEventCreate, create(a0, a1 ? a1 : DEFAULT_FLAGS, false))
 MODEL(rtsEventCreateEx, create(a0, a1, true))
 SAME_MODEL(rtsEventDestroy, rtEventDestroy)
 SAME_MODEL(rtsEventRecord, rtEventRecord)
-MODEL(rtEventRecordWithFlag, WITHOUT_FLAG(a2, sim_rtEventRecord(a0, a1)))
+MODEL(rtEventRecordWithFlag, a2 ? refuse_flag(a2, a1) : sim_rtEventRecord(a0, a1))
 MODEL(rtStreamWaitEvent, sim_rtStreamWaitEventWithTimeout(a0, a1, 0))
-MODEL(rtStreamWaitEventWithFlag, WITHOUT_FLAG(a3, sim_rtStreamWaitEventWithTimeout(a0, a1, a2)))
+MODEL(rtStreamWaitEventWithFlag,
+      a3 ? refuse_flag(a3, a0) : sim_rtStreamWaitEventWithTimeout(a0, a1, a2))
 SAME_MODEL(rtsEventWait, rtStreamWaitEventWithTimeout)
 SAME_MODEL(rtsEventReset, rtEventReset)
 MODEL(rtsEventQueryStatus, sim_rtEventQueryStatus(a0, (rtEventStatus_t *)a1))

@@ -89,6 +89,14 @@ static struct function *function_named(const struct binary *binary, const char *
 	return binary->functions ? function_of(binary, object_find(&binary->object, name)) : NULL;
 }
 
+struct function *function_with_symbol(const struct binary *binary, const char *symbol)
+{
+	for (size_t at = 0; binary->functions && at < binary->object.kernel_count; at++)
+		if (!strcmp(binary->object.kernels[at].symbols[0].name, symbol))
+			return &binary->functions[at];
+	return NULL;
+}
+
 static const struct alias *find_alias(enum alias_kind kind, uint64_t key)
 {
 	return (const struct alias *)map_get(&aliases, key, kind);

@@ -98,7 +98,6 @@ static int unmodelled(const char *name)
 static int enter(const char *name, bool modelled)
 {
 	runtime_lock();
-	this_thread.quiet = false;
 	if (!this_thread.tid)
 		this_thread.tid = (int)syscall(SYS_gettid);
 	if (!started) {
@@ -121,6 +120,8 @@ static int leave(int result, int program_errno)
 	/* The codes below those of the rt layer are the ACL layer's own, which it does not keep. */
 	if (result >= ACL_ERROR_RT_PARAM_INVALID && !this_thread.quiet)
 		this_thread.last_error = result;
+	/* A callback's calls are made inside another. */
+	this_thread.quiet = false;
 	runtime_unlock();
 	errno = program_errno;
 	return result;

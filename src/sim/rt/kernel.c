@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "sim/device/process.h"
 #include "sim/rt/allocation.h"
+#include "sim/rt/graph.h"
 #include "sim/rt/launch.h"
 
 enum {
@@ -105,6 +106,8 @@ static uint64_t add_noise(const struct task *task, uint64_t ns)
 
 	if (!settings.noise_percent)
 		return ns;
+	if (task->is_held)
+		state += hash_term(task->stream->model->replays, 4);
 	for (size_t at = 0; at < 12; at++)
 		deviations += (double)hash_term(state, at) / 0x1p64;
 	return (uint64_t)MAX_OF(0, (double)ns *
@@ -117,9 +120,10 @@ static int run(struct task *task)
 	uint64_t ns = DISPATCH_NS;
 	int result = 0;
 
+	kernel->traffic = (struct traffic){ 0 };
 	if (kernel->args_address &&
 	    !memory_read(kernel->args, kernel->args_address, kernel->args_size)) {
-		kernel->args_size = 0;
+		memset(kernel->args, 0, kernel->args_size);
 		if (kernel->entries[0])
 			result = fail(kernel, (struct outcome){ FAULT_ADDRESS,
 								.address = kernel->args_address });
@@ -138,12 +142,10 @@ static void describe(const struct task *task, FILE *line)
 	fprintf(line,
 		",\"tiling_key\":%" PRIu64
 		",\"blocks\":%u,\"executed\":%s,\"l2_hit_bytes\":%" PRIu64
-		",\"l2_miss_bytes\":%" PRIu64 ",\"args\":\"",
+		",\"l2_miss_bytes\":%" PRIu64,
 		kernel->tiling_key, kernel->blocks, kernel->entries[0] ? "true" : "false",
 		kernel->traffic.hit_bytes, kernel->traffic.miss_bytes);
-	for (uint32_t at = 0; at < kernel->args_size; at++)
-		fprintf(line, "%02x", kernel->args[at]);
-	fputc('"', line);
+	log_bytes(line, "args", kernel->args, kernel->args_size);
 	describe_exception_info(&kernel->exception_info, line);
 }
 
@@ -152,5 +154,39 @@ static void release(struct task *task)
 	runtime_block_free(((struct kernel_task *)task)->args_copy);
 }
 
-const struct task_type kernel_type = { "kernel", NULL, run, describe, release };
-const struct task_type fusion_type = { "fusion", NULL, run, describe, release };
+/* Every launch has its arguments on the device. Most get them only now, when someone may look. */
+static void *device_args(struct kernel_task *kernel)
+{
+	if (kernel->args_address || !kernel->args_size)
+		return (void *)kernel->args_address;
+	if (!kernel->args_copy && !runtime_block_new(kernel->task.stream->context->device,
+						     kernel->args_size, &kernel->args_copy))
+		memory_write(kernel->args_copy, kernel->args, kernel->args_size);
+	return (void *)kernel->args_copy;
+}
+
+static void explain(struct task *task, rtExceptionInfo_t *info)
+{
+	struct kernel_task *kernel = (struct kernel_task *)task;
+	const struct function *function = kernel->function;
+	rtExceptionArgsInfo_t *args = &info->expandInfo.u.aicoreInfo.exceptionArgs;
+	const char *symbol;
+
+	info->expandInfo.type = RT_EXCEPTION_AICORE;
+	args->argsize = kernel->args_size;
+	args->argAddr = device_args(kernel);
+	args->sizeInfo = kernel->exception_info;
+	if (handle_check(HANDLE_FUNCTION, function))
+		return;
+	/* That of a mix kernel keeps its suffix. */
+	symbol = function->kernel->symbols[0].name;
+	args->exceptionKernelInfo = (rtExceptionKernelInfo_t){
+		.binSize = (uint32_t)function->binary->size,
+		.bin = function->binary,
+		.kernelNameSize = (uint32_t)strlen(symbol),
+		.kernelName = symbol,
+	};
+}
+
+const struct task_type kernel_type = { "kernel", NULL, run, describe, release, explain };
+const struct task_type fusion_type = { "fusion", NULL, run, describe, release, NULL };

@@ -18,13 +18,6 @@ struct attributes {
 	uint64_t limit_ns;
 };
 
-static const struct task_type nop_type = { .name = "nop" };
-
-void charge_launch(void)
-{
-	virtual_clock.host_ns += settings.launch_us * 1000;
-}
-
 rtError_t sim_rtSetExceptionExtInfo(const rtArgsSizeInfo_t *info)
 {
 	REQUIRE(info);
@@ -151,19 +144,18 @@ static int prepare(struct kernel_task *kernel, const struct launch *launch, stru
 
 	/* The task has 16 bits for this, and most entry points do not check. */
 	kernel->blocks = (uint16_t)launch->blocks;
+	kernel->function = launch->function;
 	kernel->limit_ns = attributes->limit_ns;
 	if (function && function->kernel) {
 		take_code(kernel, function, binary_address(function->binary, device));
 		kernel->exception_info = take_exception_info();
+		kernel->task.replaceable = true;
 	}
 	if (launch->fused)
 		kernel->entries[0] = kernel->entries[1] = 0;
 	TRY(take_args(kernel, launch->args, device));
 	charge_launch();
-	for (uint32_t at = 0; attributes->prefetch && at < settings.chip.series->prefetch_tasks;
-	     at++)
-		TRY(stream_submit(stream, task_new(&nop_type, sizeof(struct task))));
-	return 0;
+	return attributes->prefetch && !stream->updated_group ? submit_prefetch_padding(stream) : 0;
 }
 
 int launch_kernel(const struct launch *launch)

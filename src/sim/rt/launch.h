@@ -19,7 +19,8 @@ struct launch {
 
 struct kernel_task {
 	struct task task;
-	uint64_t entries[2]; /* 0 when there is no code to run */
+	struct function *function; /* may be gone by now */
+	uint64_t entries[2];	   /* 0 when there is no code to run */
 	uint32_t cores[2];
 	bool vector; /* which of the two sets of error codes it has */
 	uint64_t tiling_key;
@@ -37,9 +38,6 @@ struct kernel_task {
 
 /* launch.c */
 int launch_kernel(const struct launch *launch);
-
-/* The host's side of any launch: its cost on the virtual clock. */
-void charge_launch(void);
 
 /* What rtSetExceptionExtInfo left for this thread's next launch. */
 rtArgsSizeInfo_t take_exception_info(void);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/rt/stream.h"
+#include "sim/rt/graph.h"
 
 static int log_file = -1;
 
@@ -57,6 +57,32 @@ void log_text(FILE *line, const char *key, const char *text)
 	fputc('"', line);
 }
 
+void log_bytes(FILE *line, const char *key, const uint8_t *bytes, size_t size)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	fprintf(line, ",\"%s\":\"", key);
+	for (size_t at = 0; at < size; at++) {
+		fputc(digits[bytes[at] >> 4], line);
+		fputc(digits[bytes[at] & 0xf], line);
+	}
+	fputc('"', line);
+}
+
+static void describe_held(const struct task *task, FILE *line)
+{
+	const struct stream *stream = task->stream;
+
+	fprintf(line, ",\"model\":%u,\"replay\":%" PRIu64, stream->model->id,
+		stream->model->replays);
+	if (stream->held.role)
+		fprintf(line, ",\"captured_from\":%d", stream->held.captured_from);
+	if (task->op_info.bytes)
+		log_bytes(line, "op_info", task->op_info.bytes, task->op_info.size);
+	if (task->extend_info.bytes)
+		log_bytes(line, "extend_info", task->extend_info.bytes, task->extend_info.size);
+}
+
 void log_task(const struct task *task)
 {
 	char *text = NULL;
@@ -72,6 +98,8 @@ void log_task(const struct task *task)
 			"\"start_ns\":%" PRIu64 ",\"end_ns\":%" PRIu64 ",\"result\":%d",
 			task->type->name, task->stream->context->device->id, task->stream->id,
 			task->id, task->tid, task->start_ns, task->end_ns, task->result);
+		if (task->is_held)
+			describe_held(task, line);
 		if (task->type->describe)
 			task->type->describe(task, line);
 		fputs("}\n", line);

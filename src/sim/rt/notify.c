@@ -72,10 +72,10 @@ static void release(struct task *task)
 	drop(((struct notify_task *)task)->notify);
 }
 
-static const struct task_type record_type = { "notify_record", NULL, run_record, describe,
-					      release };
-static const struct task_type wait_type = { "notify_wait", bit_is_set, run_wait, describe,
-					    release };
+static const struct task_type record_type = { "notify_record", NULL,	run_record,
+					      describe,	       release, NULL };
+static const struct task_type wait_type = { "notify_wait", bit_is_set, run_wait,
+					    describe,	   release,    NULL };
 
 rtError_t sim_rtsNotifyCreate(rtNotify_t *handle, uint64_t flags)
 {
@@ -97,6 +97,17 @@ rtError_t sim_rtsNotifyCreate(rtNotify_t *handle, uint64_t flags)
 	return 0;
 }
 
+void notify_destroy(rtNotify_t handle)
+{
+	struct notify *notify = handle;
+
+	if (!notify)
+		return;
+	arena_give(&notify->device->notify_ids, notify->id, 1);
+	handle_remove(HANDLE_NOTIFY, notify);
+	drop(notify);
+}
+
 rtError_t sim_rtNotifyDestroy(rtNotify_t handle)
 {
 	struct notify *notify = handle;
@@ -106,9 +117,7 @@ rtError_t sim_rtNotifyDestroy(rtNotify_t handle)
 	TRY(current_context(&context));
 	if (notify->references > 1)
 		say_once("a notify was destroyed with tasks pending on it");
-	arena_give(&notify->device->notify_ids, notify->id, 1);
-	handle_remove(HANDLE_NOTIFY, notify);
-	drop(notify);
+	notify_destroy(notify);
 	return 0;
 }
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/graph.h"
 
 /* Timestamps count from the device's boot, so none is 0. */
 struct virtual_clock virtual_clock = { .host_ns = NS_PER_SECOND };
@@ -20,6 +20,8 @@ void task_free(struct task *task)
 {
 	if (task->type->release)
 		task->type->release(task);
+	free(task->op_info.bytes);
+	free(task->extend_info.bytes);
 	free(task);
 }
 
@@ -35,7 +37,7 @@ static bool await_count(struct stream *stream, uint64_t count, uint64_t deadline
 	}
 	stream->sleepers++;
 	while (stream->finished < count && in_time)
-		in_time = await_progress(deadline);
+		in_time = stream_reclaim(stream) || await_progress(deadline);
 	if (!--stream->sleepers && stream->closing)
 		announce_progress();
 
@@ -50,8 +52,12 @@ static int make_room(struct stream *stream)
 {
 	uint64_t count;
 
-	if (stream->model || (stream->flags & RT_STREAM_PERSISTENT))
-		return stream->held_count < queue_slots() ? 0 : ACL_ERROR_RT_STREAM_TASK_FULL;
+	if (stream_holds_tasks(stream)) {
+		if (!stream->held.tasks)
+			stream->held.tasks = calloc(queue_slots(), sizeof(struct task *));
+		REQUIRE_MEMORY(stream->held.tasks);
+		return stream->held.count < queue_slots() ? 0 : ACL_ERROR_RT_STREAM_TASK_FULL;
+	}
 	/* Even when the slot is free by now, a host that fast would have had to wait for it. */
 	do {
 		count = stream->submitted;
@@ -61,29 +67,38 @@ static int make_room(struct stream *stream)
 	return stream->aborting ? ACL_ERROR_RT_STREAM_ABORT : stream->context->failure;
 }
 
+static int admit(struct stream **stream, struct task **task)
+{
+	if ((*stream)->updated_group)
+		TRY(group_update(*stream, task));
+	else if ((*stream)->capture)
+		TRY(capture_redirect(stream, *task));
+	return make_room(*stream);
+}
+
 int stream_submit(struct stream *stream, struct task *task)
 {
 	static uint64_t sequence;
 	int result;
 
 	REQUIRE_MEMORY(task);
-	result = make_room(stream);
+	result = admit(&stream, &task);
 	if (result) {
 		task_free(task);
 		return result;
 	}
 	task->stream = stream;
 	task->sequence = sequence++;
-	task->id = (uint32_t)(stream->submitted + stream->held_count);
+	task->id = (uint32_t)(stream->submitted + stream->held.count);
 	task->tid = this_thread.tid;
 	task->submitted_ns = virtual_clock.host_ns;
 	this_thread.has_submitted = true;
 	this_thread.last_task = task->id;
 	this_thread.last_stream = (uint32_t)stream->id;
 
-	if (stream->model || (stream->flags & RT_STREAM_PERSISTENT)) {
-		STAILQ_INSERT_TAIL(&stream->held, task, link);
-		stream->held_count++;
+	if (stream_holds_tasks(stream)) {
+		task->is_held = true;
+		stream->held.tasks[stream->held.count++] = task;
 		return 0;
 	}
 	STAILQ_INSERT_TAIL(&stream->queue, task, link);
@@ -93,6 +108,25 @@ int stream_submit(struct stream *stream, struct task *task)
 	if (stream->submitted == stream->finished + 1)
 		engine_kick();
 	return 0;
+}
+
+int submit_bare(struct stream *stream, const struct task_type *type)
+{
+	return stream_submit(stream, task_new(type, sizeof(struct task)));
+}
+
+int submit_prefetch_padding(struct stream *stream)
+{
+	static const struct task_type nop_type = { .name = "nop" };
+
+	for (uint32_t at = 0; at < settings.chip.series->prefetch_tasks; at++)
+		TRY(submit_bare(stream, &nop_type));
+	return 0;
+}
+
+void charge_launch(void)
+{
+	virtual_clock.host_ns += settings.launch_us * 1000;
 }
 
 void stream_finish(struct task *task)
@@ -125,6 +159,11 @@ int stream_synchronize(struct stream *stream, uint64_t deadline)
 {
 	int error;
 
+	if (stream->reclaimer == &this_thread) {
+		say_once("a failure callback waited for the failed stream, which hangs the real "
+			 "runtime");
+		return ACL_ERROR_RT_INTERNAL_ERROR;
+	}
 	REQUIRE_OR(stream_drain(stream, deadline), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
 	error = stream->error;
 	stream->error = 0;
@@ -141,11 +180,9 @@ void stream_abort(struct stream *stream)
 
 void stream_drop_held(struct stream *stream)
 {
-	for (struct task *task; (task = STAILQ_FIRST(&stream->held));) {
-		STAILQ_REMOVE_HEAD(&stream->held, link);
-		task_free(task);
-	}
-	stream->held_count = 0;
-	notice_events(stream);
-	engine_kick();
+	for (uint32_t at = 0; at < stream->held.count; at++)
+		task_free(stream->held.tasks[at]);
+	free(stream->held.tasks);
+	stream->held = (struct held){ 0 };
+	stream->aborting = false;
 }

@@ -30,6 +30,7 @@ struct context {
 	bool alive;
 	struct stream *default_stream;
 	unsigned synchronizing; /* threads that hold its list of streams */
+	unsigned captures;
 	bool stops_on_failure;
 	int failure; /* for good, once it has stopped */
 	uint64_t overflow_address;
@@ -73,6 +74,8 @@ extern struct device devices[MAX_DEVICES];
 void runtime_lock(void);
 void runtime_unlock(void);
 
+#define UNLOCKED(call) (runtime_unlock(), (call), runtime_lock())
+
 /* Sleeps, unlocked, until signalled or until the deadline on the wall clock. False after that. */
 bool runtime_sleep(pthread_cond_t *condition, uint64_t deadline);
 void condition_init(pthread_cond_t *condition);
@@ -107,6 +110,7 @@ enum handle_kind {
 	HANDLE_LAUNCH_ARGS,
 	HANDLE_PHYSICAL,
 	HANDLE_MODEL,
+	HANDLE_TASK_GROUP,
 };
 
 /* A handle is the address of its object, and is good from new or add until free or remove. */

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
+#include "sim/rt/graph.h"
+
 enum {
 	KNOWN_FLAGS = 0xffff,
 	LEAST_PRIORITY = 7,
-	/* The host does not follow these: it answers at once that they are idle. */
-	UNTRACKED = RT_STREAM_PERSISTENT | RT_STREAM_AICPU | RT_STREAM_CP_PROCESS_USE,
 	DESTROY_BY_FORCE = 1,
 };
 
@@ -31,17 +31,26 @@ int stream_create(struct context *context, uint32_t flags, struct stream **creat
 	stream->id = (int32_t)id;
 	stream->flags = flags;
 	STAILQ_INIT(&stream->queue);
-	STAILQ_INIT(&stream->held);
 	device->stream_ids[id] = true;
 	TAILQ_INSERT_TAIL(&device->streams, stream, link);
 	*created = stream;
 	return 0;
 }
 
-void stream_destroy(struct stream *stream, bool force)
+void stream_free(struct stream *stream)
 {
 	struct device *device = stream->context->device;
 
+	handle_remove(HANDLE_STREAM, stream);
+	stream_drop_held(stream);
+	device->stream_ids[stream->id] = false;
+	TAILQ_REMOVE(&device->streams, stream, link);
+	free(stream);
+	announce_progress();
+}
+
+void stream_destroy(struct stream *stream, bool force)
+{
 	handle_remove(HANDLE_STREAM, stream);
 	stream->closing = true;
 	if (force)
@@ -52,11 +61,7 @@ void stream_destroy(struct stream *stream, bool force)
 		while (stream->sleepers || stream->context->synchronizing)
 			await_progress(NEVER);
 	} while (stream->finished < stream->submitted);
-	stream_drop_held(stream);
-	device->stream_ids[stream->id] = false;
-	TAILQ_REMOVE(&device->streams, stream, link);
-	free(stream);
-	announce_progress();
+	stream_free(stream);
 }
 
 int any_stream(rtStream_t handle, struct stream **stream)
@@ -129,6 +134,7 @@ rtError_t sim_rtsStreamDestroy(rtStream_t handle, uint64_t flags)
 	REQUIRE(handle && flags <= DESTROY_BY_FORCE);
 	TRY(own_stream(handle, &stream));
 	REQUIRE(stream != stream->context->default_stream);
+	REQUIRE_NOT_CAPTURING(stream);
 	REQUIRE_OR(!stream->model, ACL_ERROR_RT_STREAM_MODEL);
 	stream_destroy(stream, flags);
 	return 0;
@@ -141,7 +147,8 @@ rtError_t sim_rtStreamSynchronizeWithTimeout(rtStream_t handle, int32_t timeout_
 
 	TRY(deadline_after(timeout_ms, &deadline));
 	TRY(visible_stream(handle, &stream));
-	return stream->flags & UNTRACKED ? 0 : stream_synchronize(stream, deadline);
+	REQUIRE_NOT_CAPTURING(stream);
+	return stream->flags & UNTRACKED_STREAMS ? 0 : stream_synchronize(stream, deadline);
 }
 
 rtError_t sim_rtDeviceSynchronizeWithTimeout(int32_t timeout_ms)
@@ -152,10 +159,11 @@ rtError_t sim_rtDeviceSynchronizeWithTimeout(int32_t timeout_ms)
 
 	TRY(deadline_after(timeout_ms, &deadline));
 	TRY(current_context(&context));
+	REQUIRE_OR(!context->captures, ACL_ERROR_RT_STREAM_CAPTURED);
 	context->synchronizing++;
 	for (struct stream *stream = TAILQ_FIRST(&context->device->streams); stream;
 	     stream = TAILQ_NEXT(stream, link)) {
-		if (stream->context == context && !(stream->flags & UNTRACKED)) {
+		if (stream->context == context && !(stream->flags & UNTRACKED_STREAMS)) {
 			int error = stream_synchronize(stream, deadline);
 
 			result = result ? result : error;
@@ -171,8 +179,11 @@ rtError_t sim_rtStreamQuery(rtStream_t handle)
 	struct stream *stream;
 
 	TRY(visible_stream(handle, &stream));
-	if (stream->flags & UNTRACKED)
+	REQUIRE_NOT_CAPTURING(stream);
+	if (stream->flags & UNTRACKED_STREAMS)
 		return 0;
+	if (stream_reclaim(stream))
+		TRY(visible_stream(handle, &stream));
 	TRY(stream->context->failure);
 	notice_events(stream);
 	REQUIRE_OR(stream->finished == stream->submitted,
@@ -186,6 +197,7 @@ rtError_t sim_rtStreamAbort(rtStream_t handle)
 	struct stream *stream;
 
 	TRY(own_stream(handle, &stream));
+	REQUIRE_OR(!stream->model, ACL_ERROR_RT_STREAM_MODEL);
 	stream_abort(stream);
 	return 0;
 }
@@ -199,6 +211,63 @@ rtError_t sim_rtStreamSetMode(rtStream_t handle, uint64_t mode)
 	REQUIRE_OR(!stream->model && mode >= stream->failure_mode, quietly_unsupported());
 	stream->failure_mode = mode;
 	stream->context->stops_on_failure |= mode;
+	return 0;
+}
+
+static uint32_t *attribute_of(struct stream *stream, rtStreamAttr attribute)
+{
+	switch (attribute) {
+	case ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK:
+		return &stream->overflow_switch;
+	case ACL_STREAM_ATTR_USER_CUSTOM_TAG:
+		return &stream->tag;
+	case ACL_STREAM_ATTR_CACHE_OP_INFO:
+		return &stream->caches_op_info;
+	case ACL_STREAM_ATTR_PRIORITY:
+		return &stream->priority;
+	default:
+		return NULL;
+	}
+}
+
+rtError_t sim_rtsStreamSetAttribute(rtStream_t handle, rtStreamAttr attribute,
+				    rtStreamAttrValue_t *rt_value)
+{
+	const aclrtStreamAttrValue *value = (aclrtStreamAttrValue *)rt_value;
+	struct stream *stream;
+
+	REQUIRE(value);
+	if (attribute == ACL_STREAM_ATTR_FAILURE_MODE)
+		return sim_rtStreamSetMode(handle, value->failureMode);
+	TRY(any_stream(handle, &stream));
+	REQUIRE(attribute_of(stream, attribute));
+	if (attribute == ACL_STREAM_ATTR_CACHE_OP_INFO) {
+		REQUIRE(value->cacheOpInfoSwitch <= 1);
+		if (stream->capture && stream->capture->held.role == CAPTURE_ORIGIN)
+			capture_of(stream)->capture.caches_op_info = value->cacheOpInfoSwitch;
+	} else {
+		REQUIRE_NOT_CAPTURING(stream);
+	}
+	*attribute_of(stream, attribute) = value->reserve[0];
+	return 0;
+}
+
+rtError_t sim_rtsStreamGetAttribute(rtStream_t handle, rtStreamAttr attribute,
+				    rtStreamAttrValue_t *rt_value)
+{
+	aclrtStreamAttrValue *value = (aclrtStreamAttrValue *)rt_value;
+	struct stream *stream;
+
+	REQUIRE(value);
+	if (attribute == ACL_STREAM_ATTR_FAILURE_MODE)
+		return sim_rtStreamGetMode(handle, &value->failureMode);
+	TRY(any_stream(handle, &stream));
+	REQUIRE(attribute_of(stream, attribute));
+	value->reserve[0] = *attribute_of(stream, attribute);
+	/* It is the capture's switch that counts, on every stream that takes part. */
+	if (attribute == ACL_STREAM_ATTR_CACHE_OP_INFO)
+		value->cacheOpInfoSwitch =
+			stream->capture && capture_of(stream)->capture.caches_op_info;
 	return 0;
 }
 

@@ -6,6 +6,13 @@
 
 #include "sim/rt/runtime.h"
 
+#define TASK_NS 200
+
+/* The host does not follow these: it answers at once that they are idle. */
+#define UNTRACKED_STREAMS (RT_STREAM_PERSISTENT | RT_STREAM_AICPU | RT_STREAM_CP_PROCESS_USE)
+
+#define REQUIRE_NOT_CAPTURING(stream) REQUIRE_OR(!(stream)->capture, ACL_ERROR_RT_STREAM_CAPTURED)
+
 struct task;
 
 /* A kind of task embeds struct task as its first member. Every function may be null. */
@@ -19,6 +26,13 @@ struct task_type {
 	void (*describe)(const struct task *task, FILE *line);
 	/* Called once at the very end, whether the task ran, was dropped or was never queued. */
 	void (*release)(struct task *task);
+	/* Adds what it knows to the report of its failure. */
+	void (*explain)(struct task *task, rtExceptionInfo_t *info);
+};
+
+struct attachment {
+	uint8_t *bytes;
+	size_t size;
 };
 
 struct task {
@@ -35,6 +49,28 @@ struct task {
 	bool awaited; /* a call sleeps until this task ends */
 	bool ran;
 	int result;
+
+	bool is_held;
+	bool replaceable; /* in a task group */
+	struct attachment op_info, extend_info;
+};
+
+enum capture_role {
+	CAPTURE_NONE,
+	CAPTURE_ORIGIN,
+	CAPTURE_SIDE, /* it joined by waiting for an event */
+	CAPTURE_ADDED,
+};
+
+/* The tasks that a stream keeps for its model. */
+struct held {
+	struct task **tasks;
+	uint32_t count, next;
+	bool starts_model; /* or else a task on another stream activates it */
+	bool active;
+	/* For a stream that a capture made: of the program's stream that it stands for. */
+	enum capture_role role;
+	int32_t captured_from;
 };
 
 struct stream {
@@ -44,18 +80,22 @@ struct stream {
 	uint32_t flags;
 	uint32_t priority;
 	uint64_t failure_mode;
+	uint32_t overflow_switch, tag, caches_op_info;
 	struct model *model;
+	struct stream *capture; /* takes its tasks while it is capturing */
+	struct task_group *updated_group;
 	uint64_t subscriber; /* the thread that runs its callbacks */
 	bool has_host_functions;
 
 	STAILQ_HEAD(, task) queue;
 	struct task *newest;
-	STAILQ_HEAD(, task) held; /* for a model to execute */
-	uint64_t held_count;
+	struct held held;
 	uint64_t submitted, finished;
 	bool running, aborting, closing;
 	unsigned sleepers;
-	int error; /* until a synchronize takes it */
+	int error;		/* until a synchronize takes it */
+	struct task *halted_at; /* see failure.c */
+	const struct thread *reclaimer;
 
 	/* Events that the device has passed, and that the host has yet to notice. */
 	SLIST_HEAD(, mark) passed;
@@ -82,6 +122,7 @@ static inline void advance(uint64_t *clock, uint64_t ns)
 /* stream.c */
 int stream_create(struct context *context, uint32_t flags, struct stream **stream);
 void stream_destroy(struct stream *stream, bool force);
+void stream_free(struct stream *stream);
 void await_stream_list(const struct context *context);
 
 /* Null stands for the default stream. The second takes only a stream of the current context. */
@@ -97,6 +138,13 @@ void task_free(struct task *task);
  * before the caller lets go of the lock.
  */
 int stream_submit(struct stream *stream, struct task *task);
+int submit_bare(struct stream *stream, const struct task_type *type);
+
+/* The empty tasks that keep the hardware from fetching the next one early. */
+int submit_prefetch_padding(struct stream *stream);
+
+/* The host's side of any launch: its cost on the virtual clock. */
+void charge_launch(void);
 
 /* Waits for the tasks submitted so far. False at the deadline. */
 bool stream_drain(struct stream *stream, uint64_t deadline);
@@ -108,6 +156,11 @@ void stream_finish(struct task *task);
 static inline bool stream_is_doomed(const struct stream *stream)
 {
 	return stream->aborting || stream->context->failure;
+}
+
+static inline bool stream_holds_tasks(const struct stream *stream)
+{
+	return stream->model || (stream->flags & RT_STREAM_PERSISTENT);
 }
 
 static inline uint32_t queue_slots(void)
@@ -122,6 +175,13 @@ void engine_kick(void);
 /* For a task that takes long: lets the device's other streams go on meanwhile. */
 void engine_step_aside(struct task *task);
 
+/* failure.c: true when there was a failed task to reclaim. Both then let go of the lock. */
+bool stream_reclaim(struct stream *stream);
+bool reclaim_device(struct device *device);
+
+/* notify.c: it may be null. */
+void notify_destroy(rtNotify_t notify);
+
 /* event.c */
 void notice_events(struct stream *stream);
 
@@ -132,5 +192,6 @@ void orphan_events(const struct context *context);
 int log_open(void);
 void log_task(const struct task *task);
 void log_text(FILE *line, const char *key, const char *text);
+void log_bytes(FILE *line, const char *key, const uint8_t *bytes, size_t size);
 
 #endif

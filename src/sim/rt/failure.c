@@ -1,0 +1,131 @@
+/*
+ * A stream halts at a task that fails, until the host reclaims it. Whichever thread does that runs
+ * the callbacks: one that synchronizes or queries, or else the runtime's own, which looks each
+ * second.
+ */
+#include "sim/rt/failure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/rt/binary.h"
+
+struct module {
+	SLIST_ENTRY(module) link;
+	rtTaskFailCallback callback;
+	char name[];
+};
+
+/* Entries stay when their callback goes, so that the list can be walked without the lock. */
+static SLIST_HEAD(, module) modules;
+
+rtError_t sim_rtRegTaskFailCallbackByModule(const char *name, rtTaskFailCallback callback)
+{
+	struct module *module;
+
+	REQUIRE(name);
+	SLIST_FOREACH(module, &modules, link)
+	if (!strcmp(module->name, name))
+		break;
+	if (!module) {
+		module = malloc(sizeof(*module) + strlen(name) + 1);
+		REQUIRE_MEMORY(module);
+		memcpy(module->name, name, strlen(name) + 1);
+		SLIST_INSERT_HEAD(&modules, module, link);
+	}
+	module->callback = callback;
+	return 0;
+}
+
+rtError_t sim_rtBinarySetExceptionCallback(rtBinHandle handle, rtOpExceptionCallback callback,
+					   void *argument)
+{
+	struct binary *binary = handle;
+
+	TRY(handle_check(HANDLE_BINARY, binary));
+	REQUIRE(callback);
+	binary->on_exception = callback;
+	binary->exception_argument = argument;
+	return 0;
+}
+
+rtError_t sim_rtGetFuncHandleFromExceptionInfo(const rtExceptionInfo_t *info,
+					       rtFuncHandle *function)
+{
+	const rtExceptionKernelInfo_t *kernel;
+
+	REQUIRE(info && function);
+	*function = NULL;
+	if (info->expandInfo.type == RT_EXCEPTION_AICPU) {
+		*function = info->expandInfo.u.aicpuInfo.funcHandle;
+		return handle_check(HANDLE_FUNCTION, *function);
+	}
+	REQUIRE(info->expandInfo.type == RT_EXCEPTION_AICORE);
+	kernel = &info->expandInfo.u.aicoreInfo.exceptionArgs.exceptionKernelInfo;
+	TRY(handle_check(HANDLE_BINARY, kernel->bin));
+	REQUIRE(kernel->kernelName);
+	*function = function_with_symbol(kernel->bin, kernel->kernelName);
+	REQUIRE(*function);
+	return 0;
+}
+
+void identify_failure(struct task *task, rtExceptionInfo_t *info)
+{
+	info->taskid = task->id;
+	info->streamid = (uint32_t)task->stream->id;
+	if (task->type->explain)
+		task->type->explain(task, info);
+}
+
+static void call_back(struct task *task)
+{
+	rtExceptionInfo_t info = {
+		.tid = (uint32_t)task->tid,
+		.deviceid = (uint32_t)task->stream->context->device->id,
+		.retcode = (uint32_t)task->result,
+	};
+	rtFuncHandle function;
+	struct module *module;
+
+	identify_failure(task, &info);
+	SLIST_FOREACH(module, &modules, link)
+	if (module->callback) {
+		rtTaskFailCallback callback = module->callback;
+
+		UNLOCKED(callback(&info));
+	}
+	if (!sim_rtGetFuncHandleFromExceptionInfo(&info, &function)) {
+		const struct binary *binary = ((struct function *)function)->binary;
+		rtOpExceptionCallback callback = binary->on_exception;
+		void *argument = binary->exception_argument;
+
+		if (callback)
+			UNLOCKED(callback(&info, argument));
+	}
+}
+
+bool stream_reclaim(struct stream *stream)
+{
+	struct task *task = stream->halted_at;
+
+	if (!task || stream->reclaimer)
+		return false;
+	stream->reclaimer = &this_thread;
+	call_back(task);
+	stream->reclaimer = NULL;
+	stream->halted_at = NULL;
+	stream_finish(task);
+	announce_progress();
+	engine_kick();
+	return true;
+}
+
+bool reclaim_device(struct device *device)
+{
+	struct stream *stream;
+
+	TAILQ_FOREACH(stream, &device->streams, link)
+	if (stream_reclaim(stream))
+		return true;
+	return false;
+}
