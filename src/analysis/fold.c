@@ -66,7 +66,7 @@ const struct summary_row *fold_rows(struct obstack *pool, const struct summary_r
 
 	row->key = ROW_KEY(0, ROW_BLOCKS(row->key));
 	row->tensors = varied->row->tensors;
-	row->launches = row->failed = row->chosen_launches = 0;
+	row->launches = row->executions = row->failed = row->chosen_launches = 0;
 	for (size_t at = 0; at < count; at++) {
 		row->launches += compared_launches(rows[at]);
 		kernel->blocks_varied |= row_blocks(rows[at]) != row_blocks(rows[0]);

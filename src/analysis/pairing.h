@@ -13,7 +13,8 @@ void number_appearances(struct summary *summary);
 /* In all runs, of the row or of whichever candidate a run chose in its place. */
 static inline uint64_t compared_launches(const struct summary_row *row)
 {
-	return row->row->chosen_launches ?: row->row->launches - row->row->failed;
+	return row->row->chosen_launches
+		       ?: row->row->launches - row->row->failed + row->row->executions;
 }
 
 /* Either row may be NULL. */

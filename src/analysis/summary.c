@@ -17,7 +17,7 @@ static uint64_t launches_that_ran(const struct kernel_row *row)
 	for (unsigned outcome = 0; row->timing && outcome < OUTCOME_KINDS; outcome++)
 		if (outcome_is_deferred(outcome))
 			left -= MIN_OF(left, row->timing->counts.outcomes[outcome]);
-	return left;
+	return left + row->executions;
 }
 
 /* In `bench` the samples are of replays, so no launch has one of its own. */
@@ -87,6 +87,7 @@ void summary_make(struct summary *summary, const struct profile *profile)
 	if (!condition_is(profile->conditions.mode, "record"))
 		number_appearances(summary);
 	summarize_groups(summary);
+	summarize_graphs(summary);
 }
 
 static int rank_rows(const void *left, const void *right)
@@ -128,5 +129,6 @@ void summary_release(struct summary *summary)
 {
 	free(summary->rows.items);
 	free(summary->groups.items);
+	graph_summary_release(&summary->graphs);
 	pool_close(&summary->pool);
 }

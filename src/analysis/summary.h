@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_ANALYSIS_SUMMARY_H
 #define NPUINJECT_ANALYSIS_SUMMARY_H
 
+#include "analysis/graphs.h"
 #include "analysis/statistics.h"
 #include "import/profile.h"
 
@@ -43,6 +44,7 @@ struct summary {
 	struct obstack pool;
 	VECTOR(struct summary_row) rows;
 	VECTOR(struct summary_group) groups;
+	struct graph_summary graphs;
 	size_t rows_left_out;
 	size_t groups_left_out;
 	struct statistics floor;

@@ -168,12 +168,12 @@ static const char *why_no_answer(const struct profile *profile)
 {
 	const struct sample_counts *counts = &profile->counts;
 
-	if (!profile->launches)
+	if (!profile->launches && !profile->graphs.replays)
 		return "there was no launch to time";
-	if (counts->outcomes[OUTCOME_NOT_SELECTED] == profile->launches)
-		return "no launch was selected";
 	if (!counts->outcomes[OUTCOME_MEASURED])
-		return "no launch could be timed";
+		return counts->outcomes[OUTCOME_NOT_SELECTED] == profile->launches
+			       ? "no launch was selected"
+			       : "no launch could be timed";
 	if (counts->cleared < counts->clear_wanted)
 		return "--cache clear could not clear L2";
 	return NULL;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "core/kernels.h"
 #include "core/record.h"
-#include "core/signature.h"
 #include "core/streams.h"
 
 static atomic_int open_groups;
@@ -58,7 +58,6 @@ static void add_member(const struct call *call, const struct launch *launch)
 	};
 	if (group.now != LAST_MEMBER)
 		return;
-	record->signature = kernel ? signature_in_full(kernel, launch) : 0;
 	whole.start = record->call.start;
 	record_whole(&whole, TRACE_COOPERATION, &record->call, sizeof(*record));
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cann/calls.h"
 #include "core/draft.h"
@@ -148,7 +149,7 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 	static uint32_t defined;
 	struct trace_graph record = { .device = context->device,
 				      .origin = origin,
-				      .ticks = clock_ticks() };
+				      .pid = (uint32_t)getpid() };
 	struct graph *graph;
 
 	registries_lock();
@@ -162,7 +163,7 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 		snprintf(graph->whole->name, NAME_SIZE, "graph %" PRIu32, graph->id);
 		graph->origin = origin;
 		graph->context = context;
-		graph->made_at = record.ticks;
+		graph->made_at = clock_ticks();
 		graph->replays = 0;
 		graph->alive = true;
 	}

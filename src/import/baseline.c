@@ -165,7 +165,7 @@ static size_t read_times(struct object kernel, struct timing *timing)
 	/* Otherwise the total is an estimate, and not the samples' sum. */
 	if (!condition_is(intake->profile->conditions.mode, "bench") &&
 	    !(count_at(kernel, "samples") + count_at(kernel, "failed") <
-		      count_at(kernel, "launches") &&
+		      count_at(kernel, "launches") + count_at(kernel, "executions") &&
 	      !isnan(times.total)))
 		times.total = number_at(kernel, "total_us");
 	stored = timing_store(timing, &times);
@@ -229,6 +229,7 @@ static size_t read_kernel(struct object kernel)
 	} else {
 		timing = row->timing;
 		row->launches += count_at(kernel, "launches");
+		row->executions += count_at(kernel, "executions");
 		row->chosen_launches += count_at(kernel, "chosen_launches");
 		row->failed = MIN_OF(row->launches, row->failed + count_at(kernel, "failed"));
 		row->host_us += number_at(kernel, "host_total_us");

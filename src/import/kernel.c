@@ -72,13 +72,8 @@ void bench_merge(struct bench *into, const struct bench *from)
 	into->restored_bytes = MAX_OF(into->restored_bytes, from->restored_bytes);
 }
 
-static void merge_timing(struct timing **slot, const struct timing *from)
+void timing_merge(struct timing *into, const struct timing *from)
 {
-	struct timing *into;
-
-	if (!from)
-		return;
-	into = *slot = *slot ?: allocate(1, sizeof(*into));
 	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++)
 		into->counts.outcomes[outcome] += from->counts.outcomes[outcome];
 	into->counts.clear_wanted += from->counts.clear_wanted;
@@ -93,6 +88,12 @@ static void merge_timing(struct timing **slot, const struct timing *from)
 		foreach(us, &series->us)
 			*VECTOR_ADD(&merged->us) = *us;
 	}
+}
+
+static void merge_timing(struct timing **slot, const struct timing *from)
+{
+	if (from)
+		timing_merge(*slot = *slot ?: allocate(1, sizeof(**slot)), from);
 }
 
 static void add_standing(struct kernel_row *row, size_t repetition, struct standing added)
@@ -137,6 +138,7 @@ static void mark_varied(struct kernel_set *set, struct kernel *kernel)
 	foreach(row, &kernel->rows) {
 		kernel->blocks_varied |= ROW_BLOCKS(row->key) != ROW_BLOCKS(merged->key);
 		merged->launches += row->launches;
+		merged->executions += row->executions;
 		merged->failed += row->failed;
 		merged->host_us += row->host_us;
 		merged->first_ns = MIN_OF(merged->first_ns, row->first_ns);

@@ -71,6 +71,7 @@ void sample_counts_add(struct sample_counts *counts, const struct sample *sample
 void timing_add(struct timing *timing, const struct sample *sample, uint32_t repetition);
 struct bench bench_of(const struct trace_bench *record);
 void bench_merge(struct bench *into, const struct bench *from);
+void timing_merge(struct timing *into, const struct timing *from);
 void timing_release(struct timing *timing);
 
 /* A row's key orders it among its kernel's rows. */
@@ -94,6 +95,7 @@ struct standing {
 struct kernel_row {
 	uint64_t key;
 	uint64_t launches;
+	uint64_t executions; /* inside graphs, through their replays */
 	uint64_t failed;
 	double host_us;
 	uint64_t first_ns; /* of its launches, since 1970 */

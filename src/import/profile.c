@@ -43,6 +43,7 @@ struct loader {
 	struct process *process;
 	struct trace_reader reader;
 	struct overlaps overlaps;
+	struct graph_reader graphs;
 	VECTOR(struct known_kernel) kernels;
 	VECTOR(struct earlier_kernel) earlier;
 	struct map is_earlier; /* by kernel and id */
@@ -230,6 +231,30 @@ __attribute__((noinline)) static void add_bench(struct loader *loader,
 		bench_merge(&timing_of(row, warm_half)->bench, &bench);
 }
 
+__attribute__((noinline)) static void add_to_graphs(struct loader *loader,
+						    const struct trace_event *event)
+{
+	struct sample sample = { 0 };
+
+	if (event->type == TRACE_TIMED_GRAPH_REPLAY)
+		sample = sample_judge(&loader->overlaps, &loader->reader, event->timed_launch);
+	if (sample.outcome == OUTCOME_MEASURED)
+		sample_counts_add(&loader->profile->counts, &sample);
+	graph_reader_add(&loader->graphs, event, &sample);
+}
+
+static struct kernel *kernel_in_case(void *context, uint32_t id, uint32_t case_name)
+{
+	struct loader *loader = context;
+	uint32_t current = loader->reader.case_name;
+	struct kernel *kernel;
+
+	loader->reader.case_name = case_name;
+	kernel = known_kernel(loader, id)->kernel;
+	loader->reader.case_name = current;
+	return kernel;
+}
+
 static void read_calls(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
@@ -251,10 +276,14 @@ static void read_calls(struct loader *loader)
 			add_replay(loader, &event);
 		else if (event.type == TRACE_BENCH)
 			add_bench(loader, event.bench);
+		else if (trace_is_graph_replay(&event) || trace_is_detail(&event))
+			add_to_graphs(loader, &event);
 		if (known->kernel)
 			row = add_to_row(loader, known, &event, host_us);
 		if (event.type == TRACE_TIMED_LAUNCH)
 			sample = add_sample(loader, known->role, row, &event);
+		if (sample.cooperating && known->kernel)
+			graph_reader_add_group_sample(&loader->graphs, known->kernel, &sample);
 		if (known->role != TRACE_ROLE_PROGRAM || !trace_is_call(&event))
 			continue;
 		calls++;
@@ -325,7 +354,14 @@ static void load_process(struct loader *loader, struct process *process)
 	loader->has_halves = condition_is(trace_fact(&loader->reader, TRACE_FACT_CACHE), "both");
 	grouper_begin_file(&loader->grouper, process, &loader->reader);
 	overlaps_find(&loader->overlaps, &loader->reader);
+	loader->graphs = (struct graph_reader){ .profile = profile,
+						.process = process,
+						.reader = &loader->reader,
+						.resolve = kernel_in_case,
+						.loader = loader };
+	graph_reader_open(&loader->graphs);
 	read_calls(loader);
+	graph_reader_close(&loader->graphs);
 	if (wants_arguments(loader)) {
 		trace_each_signature(&loader->reader, keep_arguments, loader);
 		trace_each_shapes(&loader->reader, keep_tensors, loader);
@@ -357,6 +393,7 @@ bool profile_load(struct profile *profile, const char *path, enum grouping group
 		load_process(&loader, process);
 	}
 	kernel_set_finish(&profile->kernels);
+	graphs_finish(&profile->graphs);
 	mark_choices(&profile->kernels);
 	if (profile->kernels.thinned)
 		run_warn(&profile->run,
@@ -373,6 +410,7 @@ void profile_release(struct profile *profile)
 {
 	kernel_set_release(&profile->kernels);
 	timing_release(&profile->floor);
+	graphs_release(&profile->graphs);
 	findings_release(&profile->findings);
 	free(profile->groups.items);
 	free(profile->portions.items);

@@ -4,6 +4,7 @@
 
 #include "import/coverage.h"
 #include "import/finding.h"
+#include "import/graph.h"
 #include "import/kernel.h"
 #include "import/range.h"
 #include "import/symbols.h"
@@ -85,6 +86,7 @@ struct profile {
 	VECTOR(struct group *) groups; /* not by op or case, which are sums of rows */
 	VECTOR(struct portion *) portions;
 	struct timing floor;
+	struct graphs graphs;
 
 	/* Of the whole run, whatever the globs. */
 	uint64_t calls;

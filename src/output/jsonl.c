@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "output/findings.h"
+#include "output/graph_events.h"
 #include "output/json.h"
 #include "output/report.h"
 
@@ -52,6 +53,8 @@ static const char *const event_types[] = {
 	[TRACE_ANNOTATION] = "annotation",
 	[TRACE_REPLAY] = "replay",
 	[TRACE_BENCH] = "bench",
+	[TRACE_GRAPH_REPLAY] = "graph_replay",
+	[TRACE_TIMED_GRAPH_REPLAY] = "graph_replay",
 	[TRACE_COLLECTIVE] = "collective",
 };
 
@@ -70,6 +73,7 @@ struct exporter {
 	/* For the file being read. */
 	struct trace_reader reader;
 	struct overlaps overlaps;
+	struct graph_events graphs;
 	struct obstack pool;
 	struct map names;   /* by kernel id */
 	struct map tensors; /* by kernel id and signature */
@@ -162,7 +166,8 @@ static void describe_launch(struct row *row, struct exporter *exporter,
 static void describe_sample(struct row *row, struct exporter *exporter,
 			    const struct trace_event *event)
 {
-	bool timed = event->type != TRACE_LAUNCH, measured = false;
+	bool timed = event->type != TRACE_LAUNCH && event->type != TRACE_GRAPH_REPLAY,
+	     measured = false;
 	struct sample sample = { 0 };
 
 	if (timed) {
@@ -261,6 +266,9 @@ static void export_call(struct exporter *exporter, const struct trace_event *eve
 	if (trace_is_launch(event) || event->type == TRACE_REPLAY) {
 		describe_launch(&row, exporter, event->launch);
 		describe_sample(&row, exporter, event);
+	} else if (trace_is_graph_replay(event)) {
+		describe_graph_replay(&row, event->graph_replay);
+		describe_sample(&row, exporter, event);
 	} else if (event->type == TRACE_ANNOTATION) {
 		describe_annotation(&row, &exporter->reader, event->annotation);
 	} else if (event->type == TRACE_MEMORY_CALL) {
@@ -302,8 +310,13 @@ static void export_process(struct exporter *exporter, struct process *process)
 	overlaps_find(&exporter->overlaps, &exporter->reader);
 	trace_each_shapes(&exporter->reader, keep_tensors, exporter);
 	export_heading(exporter, process);
-	while (!ferror_unlocked(exporter->json.out) && trace_next_call(&exporter->reader, &event))
-		export_call(exporter, &event);
+	graph_events_open(&exporter->graphs, &exporter->json, &exporter->reader);
+	while (!ferror_unlocked(exporter->json.out) && trace_next_call(&exporter->reader, &event)) {
+		if (!trace_is_detail(&event))
+			export_call(exporter, &event);
+		graph_events_write(&exporter->graphs, &event);
+	}
+	graph_events_close(&exporter->graphs);
 	findings_read(&exporter->findings, exporter->run, process, &exporter->reader);
 	overlaps_release(&exporter->overlaps);
 	map_release(&exporter->names);

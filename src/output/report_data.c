@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "output/coverage.h"
 #include "output/findings.h"
+#include "output/graphs.h"
 #include "output/json.h"
 #include "output/report.h"
 
@@ -75,7 +76,7 @@ void report_write_json(const struct summary *summary, FILE *out)
 	json_put_table(&json, "kernels", &kernels);
 	if (profile->grouping != BY_KERNEL)
 		json_put_table(&json, table_keys[profile->grouping], &groups);
-	json_put_table(&json, "graphs", &(struct table){ 0 });
+	graphs_put(summary, &json);
 	coverage_put(profile, &json);
 	findings_put(&profile->findings, &json);
 	json_close(&json);

@@ -2,34 +2,14 @@
 #include <stdlib.h>
 
 #include "output/coverage.h"
+#include "output/graphs.h"
+#include "output/phrase.h"
 #include "output/report.h"
 
 enum {
 	MOST_WARNINGS = 20
 };
 
-struct phrase {
-	char text[NUMBER_SIZE + 32];
-};
-
-static struct phrase spelled(struct value value)
-{
-	struct phrase phrase;
-
-	value_for_people(&value, phrase.text);
-	return phrase;
-}
-
-static struct phrase counted(uint64_t count, const char *one, const char *many)
-{
-	struct phrase phrase;
-
-	snprintf(phrase.text, sizeof(phrase.text), "%.*s %s", NUMBER_SIZE,
-		 spelled(COUNT_VALUE(count)).text, count == 1 ? one : many);
-	return phrase;
-}
-
-#define COUNTED(count, one, many) (counted(count, one, many).text)
 #define SAMPLES(count) COUNTED(count, "sample", "samples")
 #define LAUNCHES(count) COUNTED(count, "launch", "launches")
 
@@ -67,8 +47,8 @@ static void explain_no_launch(const struct profile *profile, const struct page *
 		page_say(page, "No kernel launch could be read.");
 	} else if (profile->run.processes.count) {
 		page_say(page, "No kernel launch was recorded, though the runtime was called. The "
-			       "program may have stopped early, or have run its kernels in a graph "
-			       "or an offline model. `npuinject report --by api` shows its calls.");
+			       "program may have stopped early, or have run its kernels in "
+			       "an offline model. `npuinject report --by api` shows its calls.");
 	} else {
 		page_say(page,
 			 "No kernel launch was recorded: no process called the Ascend runtime. "
@@ -87,7 +67,7 @@ static void explain_rows(const struct summary *summary, const struct page *page)
 	bool by_kernel = profile->grouping == BY_KERNEL, varied = false, chosen = false;
 	size_t left_out = by_kernel ? summary->rows_left_out : summary->groups_left_out;
 
-	if (!profile->launches)
+	if (!profile->launches && !profile->graphs.replays)
 		explain_no_launch(profile, page);
 	else if (profile->globs && !summary->rows.count && !summary->groups.count)
 		page_say(page, "Nothing matches '%s'.", profile->globs);
@@ -248,6 +228,7 @@ void report_write_notes(const struct summary *summary, const struct page *page)
 	if (condition_is(profile->conditions.mode, "bench"))
 		explain_bench(summary, page);
 	explain_skips(summary, page);
+	graphs_write_notes(summary, page);
 	coverage_write(summary, page);
 	write_warnings(profile, page);
 }

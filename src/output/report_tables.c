@@ -181,6 +181,8 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 		VALUE_IF(condition_is(summary->profile->conditions.cache, "both"),
 			 TEXT_VALUE(item->cache)));
 	row_add(row, "launches", "Launches", COUNT_VALUE(launched->launches));
+	row_add(row, "executions", "In graphs",
+		VALUE_IF(launched->executions, COUNT_VALUE(launched->executions)));
 	row_add(row, "chosen_launches", NULL,
 		VALUE_IF(launched->chosen_launches, COUNT_VALUE(launched->chosen_launches)));
 	row_add(row, "failed", NULL, COUNT_VALUE(launched->failed));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "output/findings.h"
+#include "output/graphs.h"
 #include "output/markup.h"
 #include "output/report.h"
 #include "output/text.h"
@@ -26,6 +27,8 @@ static void write_report(const struct summary *summary, const struct page *page,
 		write_table(&table, page->out);
 		fputc('\n', page->out);
 	}
+	if (summary->profile->grouping == BY_KERNEL)
+		graphs_write_tables(summary, page->out, write_table);
 	findings_write(&summary->profile->findings, page);
 	report_write_notes(summary, page);
 }

@@ -18,7 +18,8 @@ struct trace_graph {
 	uint32_t id;
 	int32_t device;
 	uint32_t origin;
-	uint64_t ticks; /* earlier than the file's start if it is a parent's */
+	uint32_t pid; /* a forked child's file has its parent's graphs too */
+	uint32_t reserved;
 };
 
 enum trace_part_kind {
@@ -155,7 +156,7 @@ struct trace_ffts {
 struct trace_cooperation {
 	struct trace_call call; /* from the first member's start to the last one's end */
 	uint32_t count;
-	uint32_t signature; /* the last member's */
+	uint32_t reserved;
 	struct trace_member {
 		uint32_t kernel;
 		uint32_t stream;
