@@ -47,7 +47,9 @@ const struct mode *collective_stand_in(const struct mode *mode)
 	static const struct mode untimed = { .takes_samples = true,
 					     .on[OP_LAUNCH].after = leave_untimed };
 
-	return mode && mode->takes_samples ? &untimed : NULL;
+	if (!mode)
+		return NULL;
+	return mode->takes_samples ? &untimed : mode->in_collectives;
 }
 
 static struct communicator *find(HcclComm handle)

@@ -21,6 +21,7 @@ struct mode {
 		mode_hook *after;
 	} on[OP_COUNT];
 	void (*exiting)(void);
+	const struct mode *in_collectives; /* hooks that only look, for the calls that HCCL makes */
 };
 
 /* Who is told of operations: in this order before one, and in the other after it. */

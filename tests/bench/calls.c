@@ -2,8 +2,9 @@
  * Calls the runtime in a loop. Prints the calling threads' CPU time per call in ns, and the peak
  * resident memory in KiB.
  *
- * Usage: calls [-p] [-c] [-v] [-s] [-t THREADS] [-k KERNELS] [-T TENSORS] COUNT
+ * Usage: calls [-p] [-g] [-c] [-v] [-s] [-t THREADS] [-k KERNELS] [-T TENSORS] COUNT
  *   -p  a plain call instead of a launch    -v  different arguments every time
+ *   -g  capture the kernels, and replay that graph instead of launching
  *   -s  take the kernels in a shuffled order instead of the one that they were loaded in
  *   -T  make a tensor for each of the three buffers, and keep that many
  *   -c  read the counter around each call, which is the least that any timing tracer must do
@@ -23,7 +24,7 @@ enum {
 	NAME_SIZE = 32
 };
 
-static bool plain, read_clock, vary, shuffled;
+static bool plain, replaying, read_clock, vary, shuffled;
 static size_t thread_count = 1, kernel_count = 10, calls_per_thread;
 static long kept_tensors = -1;
 static aclrtFuncHandle *functions;
@@ -62,7 +63,8 @@ static void load_kernels(void)
 	free(symbols);
 }
 
-static void call_repeatedly(aclrtStream stream, uint64_t arguments[static 8], size_t count)
+static void call_repeatedly(aclrtStream stream, aclmdlRI graph, uint64_t arguments[static 8],
+			    size_t count)
 {
 	volatile uint64_t start, end;
 	int32_t device;
@@ -72,6 +74,8 @@ static void call_repeatedly(aclrtStream stream, uint64_t arguments[static 8], si
 			start = clock_ticks();
 		if (plain)
 			aclrtGetDevice(&device);
+		else if (graph)
+			aclmdlRIExecuteAsync(graph, stream);
 		else
 			aclrtLaunchKernelWithHostArgs(functions[kernel], 8, stream, NULL, arguments,
 						      8 * sizeof(*arguments), NULL, 0);
@@ -86,6 +90,7 @@ static void call_repeatedly(aclrtStream stream, uint64_t arguments[static 8], si
 static void *work(void *spent_ns)
 {
 	uint64_t arguments[8] = { 0, 0, 0, 4096, 128, 7, 1, 0 }, before;
+	aclmdlRI graph = NULL;
 	aclrtStream stream;
 
 	aclrtSetDevice(0);
@@ -99,12 +104,16 @@ static void *work(void *spent_ns)
 		if (at >= kept_tensors)
 			aclDestroyTensor(tensor);
 	}
+	if (replaying)
+		aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
 	/* A kernel's first launch writes its name, once. */
-	call_repeatedly(stream, arguments, kernel_count);
+	call_repeatedly(stream, NULL, arguments, kernel_count);
+	if (replaying)
+		aclmdlRICaptureEnd(stream, &graph);
 
 	pthread_barrier_wait(&all_ready);
 	before = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	call_repeatedly(stream, arguments, calls_per_thread);
+	call_repeatedly(stream, graph, arguments, calls_per_thread);
 	*(uint64_t *)spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - before;
 	return NULL;
 }
@@ -115,8 +124,9 @@ int main(int argc, char **argv)
 	pthread_t threads[MOST_THREADS];
 	struct rusage usage;
 
-	for (int option; (option = getopt(argc, argv, "pcvst:k:T:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "pgcvst:k:T:")) != -1;) {
 		plain |= option == 'p';
+		replaying |= option == 'g';
 		read_clock |= option == 'c';
 		shuffled |= option == 's';
 		vary |= option == 'v';

@@ -69,6 +69,28 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks
 	return ACL_SUCCESS;
 }
 
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode)
+{
+	return ACL_SUCCESS;
+}
+
+/* A stream has one graph, which goes by the stream's handle. */
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *graph)
+{
+	*graph = stream;
+	return ACL_SUCCESS;
+}
+
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *status, aclmdlRI *graph)
+{
+	return aclmdlRICaptureEnd(stream, graph);
+}
+
+aclError aclmdlRIExecuteAsync(aclmdlRI graph, aclrtStream stream)
+{
+	return ACL_SUCCESS;
+}
+
 aclTensor *aclCreateTensor(const int64_t *shape, uint64_t rank, aclDataType type,
 			   const int64_t *strides, int64_t offset, aclFormat format,
 			   const int64_t *storage_shape, uint64_t storage_rank, void *data)

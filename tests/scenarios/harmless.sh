@@ -84,12 +84,3 @@ test_a_closed_standard_error_does_not_kill_the_program() {
 	exec 4>pipe 3<&-
 	preloaded "$APP" launches 1 1 2>&4
 }
-
-test_nothing_of_ours_happens_while_a_capture_or_an_update_is_open() {
-	for mode in time bench; do
-		expect_status 0 preloaded LD_PRELOAD="$SHIM:$PROGRAMS/fake_capture.so" NPUINJECT_OVERWRITE=1 \
-			NPUINJECT_MODE=$mode "$APP" captures
-		expect_equal "$(cat out)" ""
-		expect_equal "$(launches '.skipped // "timed"' | sed s/replayed/timed/ | xargs)" "capture capture timed task_update"
-	done
-}

@@ -27,6 +27,7 @@ static const struct row {
 	{ .hooks = &quiet_hooks, .needed_by = CHECKS_THAT_PAUSE },
 	{ .hooks = &footprint_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &leak_hooks, .needed_by = CHECK_LEAK },
+	{ .hooks = &doorbell_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &view_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &block_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &region_hooks, .needed_by = ANY_CHECK },
@@ -60,5 +61,6 @@ static void exiting(void)
 const struct mode check_mode = {
 	.reads_arguments = true,
 	.exiting = exiting,
+	.in_collectives = &doorbell_hooks,
 	.on = { [0 ... OP_COUNT - 1] = { before, after } },
 };

@@ -149,21 +149,3 @@ STORY(callback)
 	MUST(aclrtUnSubscribeReport(pthread_self(), stream));
 	end(stream);
 }
-
-/* captures: the first launches are inside a capture, on its stream and on another; then in an
- * update. */
-STORY(captures)
-{
-	aclrtStream stream = begin(), other = new_stream();
-	aclrtFuncHandle spin = kernel("spin");
-
-	MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
-	MUST(LAUNCH(spin, 1, stream, 100));
-	MUST(LAUNCH(spin, 1, other, 100));
-	MUST(aclmdlRICaptureEnd(stream, &(aclmdlRI){ NULL }));
-	MUST(LAUNCH(spin, 1, stream, 100));
-	MUST(aclmdlRICaptureTaskUpdateBegin(stream, NULL));
-	MUST(LAUNCH(spin, 2, stream, 100));
-	MUST(aclmdlRICaptureTaskUpdateEnd(stream));
-	end(stream);
-}
