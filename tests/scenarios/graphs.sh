@@ -197,5 +197,6 @@ test_a_kernel_in_a_graph_is_compared_like_any_other() {
 	mv report.json base.json
 	run time --graph-kernels "$APP" growing 200
 	expect_status 1 npuinject compare base.json run --format json
-	expect_json out '[.kernels[] | [.name, .verdict]] | sort == [["add", "same"], ["spin_for", "slower"]]'
+	expect_json out '[.kernels[] | [.name, .change_percent > 400, .change_percent == 0]] | sort ==
+		[["add", false, true], ["spin_for", true, false]]'
 }
