@@ -35,6 +35,8 @@ const struct option_spec option_table[] = {
 	       .help = "the run folder (default: a new npuinject-<date>-<time>-<pid>)"),
 	OPTION("overwrite", "OVERWRITE", FLAG, overwrite,
 	       .help = "replace an earlier run in that folder"),
+	OPTION("msprof", "MSPROF", TEXT, msprof, .value_name = "DIR",
+	       .help = "then write msprof's folders in DIR, and exit as the program did"),
 	OPTION("sim", "SIM", TEXT, sim, .value_name = "SOC", .implied = DEFAULT_SIM_SOC,
 	       .help = "run on the simulator (default: " DEFAULT_SIM_SOC ")"),
 	OPTION("runs", "RUNS", NUMBER, runs, .value_name = "N", .minimum = 1,
@@ -46,6 +48,8 @@ const struct option_spec option_table[] = {
 	       .help = "accept the findings that match a line KIND:GLOB of FILE"),
 	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
 	       .device_work = true, .help = "time only kernels that match; may be repeated"),
+	OPTION("symbol", "SYMBOL", GLOBS, symbol, .value_name = "GLOB", .device_work = true,
+	       .help = "likewise, but by the symbol alone"),
 	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .device_work = true,
 	       .help = "do not time kernels that match; may be repeated"),
 	OPTION("range", "RANGE", GLOBS, range, .value_name = "NAME", .device_work = true,
@@ -54,6 +58,13 @@ const struct option_spec option_table[] = {
 	       .help = "do not time the first N launches of each kernel"),
 	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1,
 	       .device_work = true, .help = "time at most N launches of each kernel"),
+	OPTION("skip-first", "SKIP_FIRST", NUMBER, skip_first, .value_name = "N",
+	       .device_work = true, .help = "do not time the first N launches, of whatever kernel"),
+	OPTION("first", "FIRST", NUMBER, first, .value_name = "N", .minimum = 1,
+	       .device_work = true,
+	       .help = "time at most N launches on each device; bench replays each, alike or not"),
+	OPTION("kill", "KILL", FLAG, kill, .device_work = true,
+	       .help = "end the program, with status 0, after the last launch of --first"),
 	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .device_work = true,
 	       .times = true,
 	       .help = "what to do with L2 before each sample (time keeps, bench clears)"),
@@ -247,6 +258,10 @@ bool options_settle(struct options *options, struct option_error *error)
 	options->graph_kernels &= options->mode == MODE_TIME || options->mode == MODE_BENCH;
 	if (options->cache == CACHE_UNSET)
 		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
+	if (options->kill && options->first == UINT64_MAX) {
+		snprintf(error->text, sizeof(error->text), "--kill needs --first, to know when");
+		return false;
+	}
 	if (options->cache != CACHE_BOTH || options->mode != MODE_TIME)
 		return true;
 	snprintf(error->text, sizeof(error->text),

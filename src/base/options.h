@@ -58,8 +58,10 @@ extern const char *const clear_method_names[];
 /* Strings point into the arguments or the environment, and are NULL when not given. */
 struct options {
 	const char *output;
+	const char *msprof;
 	const char *sim;
 	const char *kernel;
+	const char *symbol;
 	const char *exclude;
 	const char *range;
 	const char *kernel_dir;
@@ -68,6 +70,8 @@ struct options {
 	uint64_t max_size;
 	uint64_t skip;
 	uint64_t count;
+	uint64_t skip_first;
+	uint64_t first;
 	uint64_t wait_limit;
 	uint64_t warm_up;
 	uint64_t max_samples;
@@ -81,6 +85,7 @@ struct options {
 	enum clear_method clear_method;
 	bool overwrite;
 	bool stacks;
+	bool kill;
 	bool wait;
 	bool no_hold;
 	bool graph_kernels;
@@ -91,6 +96,7 @@ struct options {
 	((struct options){ .runs = 1,                           \
 			   .max_size = UINT64_MAX,              \
 			   .count = UINT64_MAX,                 \
+			   .first = UINT64_MAX,                 \
 			   .wait_limit = 10,                    \
 			   .warm_up = 8,                        \
 			   .max_samples = 1000,                 \

@@ -43,7 +43,7 @@ static bool function_name(const char *symbol, char name[static LONGEST_TEXT])
 	return used > 0;
 }
 
-static bool any_glob_matches(const char *globs, const char *text)
+bool any_glob_matches(const char *globs, const char *text)
 {
 	for (const char *end; *globs; globs = end + (*end == ',')) {
 		char glob[LONGEST_TEXT];

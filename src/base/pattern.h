@@ -10,4 +10,7 @@
  */
 bool pattern_matches(const char *globs, const char *symbol);
 
+/* By this text alone. */
+bool any_glob_matches(const char *globs, const char *text);
+
 #endif

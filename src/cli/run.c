@@ -12,6 +12,7 @@
 #include "cli/child.h"
 #include "cli/claim.h"
 #include "cli/command.h"
+#include "cli/msprof.h"
 #include "import/text_file.h"
 #include "output/report.h"
 #include "trace/suppressions.h"
@@ -127,6 +128,7 @@ static void pass_options(const struct options *options, const struct arguments *
 	if (options->suppressions)
 		pass_suppressions(options->suppressions);
 	set_variable(VARIABLE_SUPERVISED, "1");
+	unsetenv("NPUINJECT_MSPROF");
 	unsetenv("NPUINJECT_RUNS");
 	unsetenv("NPUINJECT_OVERWRITE");
 }
@@ -197,6 +199,8 @@ static const char *spell_selection(struct obstack *pool, const struct options *o
 
 	if (options->kernel)
 		obstack_printf(pool, " --kernel '%s'", options->kernel);
+	if (options->symbol)
+		obstack_printf(pool, " --symbol '%s'", options->symbol);
 	if (options->exclude)
 		obstack_printf(pool, " --exclude '%s'", options->exclude);
 	if (options->range)
@@ -205,6 +209,10 @@ static const char *spell_selection(struct obstack *pool, const struct options *o
 		obstack_printf(pool, " --skip %" PRIu64, options->skip);
 	if (options->count != UINT64_MAX)
 		obstack_printf(pool, " --count %" PRIu64, options->count);
+	if (options->skip_first)
+		obstack_printf(pool, " --skip-first %" PRIu64, options->skip_first);
+	if (options->first != UINT64_MAX)
+		obstack_printf(pool, " --first %" PRIu64, options->first);
 	words = pool_finish_text(pool);
 	return *words ? words + 1 : NULL;
 }
@@ -309,7 +317,7 @@ static int run(const struct command *command, int argc, char **argv)
 	prepare_frameworks(&options);
 
 	supervise(&supervisor);
-	claim_folder(&claim, options.output, options.overwrite);
+	claim_folder(&claim, options.output ?: msprof_run_folder(&options), options.overwrite);
 	set_variable("NPUINJECT_OUTPUT", claim.folder);
 	set_variable(VARIABLE_RUN_ID, claim.id);
 	status = repeat_program(&supervisor, arguments.operands, options.runs);
@@ -325,8 +333,10 @@ static int run(const struct command *command, int argc, char **argv)
 		return status;
 	}
 	claim_keep(&claim);
+	if (options.msprof)
+		msprof_finish(&claim, &options);
 	verdict = summarize(&claim, &options);
-	return status ? status : verdict;
+	return status || options.msprof ? status : verdict;
 }
 
 #define RUN_COMMAND(name_, summary_)                                                              \

@@ -3,12 +3,20 @@
 #include "base/pattern.h"
 #include "core/scope.h"
 #include "core/session.h"
+#include "core/streams.h"
 
 enum {
 	UNDECIDED,
 	WANTED,
 	UNWANTED,
 };
+
+enum {
+	MOST_DEVICES = 64
+};
+
+static _Atomic uint64_t launches_seen, turns_by_device[MOST_DEVICES];
+static __thread bool has_last_turn;
 
 static bool is_excluded(const struct kernel *kernel)
 {
@@ -17,26 +25,35 @@ static bool is_excluded(const struct kernel *kernel)
 
 static bool name_is_wanted(struct kernel *kernel)
 {
-	const char *globs = session.options.kernel;
+	const char *globs = session.options.kernel, *symbols = session.options.symbol;
 
 	if (kernel->selection == UNDECIDED)
 		kernel->selection =
-			(!globs || pattern_matches(globs, kernel->name)) && !is_excluded(kernel)
+			(!globs || pattern_matches(globs, kernel->name)) &&
+					(!symbols || any_glob_matches(symbols, kernel->name)) &&
+					!is_excluded(kernel)
 				? WANTED
 				: UNWANTED;
 	return kernel->selection == WANTED;
 }
 
-bool selection_wants(struct thread *thread, struct kernel *kernel)
+static bool is_in_range(struct thread *thread)
 {
 	scope_update(thread);
-	return (!session.options.range || (thread->range && thread->range->selected)) &&
-	       name_is_wanted(kernel);
+	return !session.options.range || (thread->range && thread->range->selected);
+}
+
+bool selection_wants(struct thread *thread, struct kernel *kernel)
+{
+	return is_in_range(thread) && name_is_wanted(kernel);
 }
 
 bool selection_admits(struct thread *thread, struct kernel *kernel)
 {
-	return selection_wants(thread, kernel) && kernel->launches++ >= session.options.skip;
+	uint64_t skipped = session.options.skip_first;
+
+	return is_in_range(thread) && (launches_seen >= skipped || launches_seen++ >= skipped) &&
+	       name_is_wanted(kernel) && kernel->launches++ >= session.options.skip;
 }
 
 void selection_adopt(struct kernel *whole, struct kernel *part)
@@ -45,9 +62,19 @@ void selection_adopt(struct kernel *whole, struct kernel *part)
 		whole->selection = WANTED;
 }
 
+static _Atomic uint64_t *device_turns(void)
+{
+	const struct context *context = context_of(this_thread);
+
+	return &turns_by_device[(context ? (uint32_t)context->device : 0) % MOST_DEVICES];
+}
+
 bool selection_take_turn(struct kernel *kernel)
 {
-	if (kernel->chosen++ < session.options.count)
+	uint64_t turn = ++*device_turns();
+
+	has_last_turn = turn == session.options.first;
+	if (kernel->chosen++ < session.options.count && turn <= session.options.first)
 		return true;
 	selection_return_turn(kernel);
 	return false;
@@ -56,4 +83,11 @@ bool selection_take_turn(struct kernel *kernel)
 void selection_return_turn(struct kernel *kernel)
 {
 	kernel->chosen--;
+	--*device_turns();
+	has_last_turn = false;
+}
+
+bool selection_had_last_turn(void)
+{
+	return has_last_turn;
 }

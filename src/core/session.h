@@ -26,6 +26,7 @@ struct mode {
 
 /* Who is told of operations: in this order before one, and in the other after it. */
 enum listener {
+	LISTENER_KILL,
 	LISTENER_GRAPHS,
 	LISTENER_COOPERATION,
 	LISTENER_MODE,

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "import/choice.h"
 #include "import/intake.h"
@@ -75,6 +76,17 @@ static bool is_other_report(const char *text)
 	return false;
 }
 
+static void look_for_mark(struct intake *intake, const char *table)
+{
+	struct profile *profile = intake->profile;
+	int folder = (int)(basename(table) - table);
+	bool marked = !access(pool_format(&profile->run.pool, "%.*s" SIMULATED_MARK, folder, table),
+			      F_OK);
+
+	if (marked)
+		intake_condition(intake, &profile->conditions.simulated, "simulated", "1");
+}
+
 static bool read_file(struct intake *intake, const char *path, bool starts_run)
 {
 	struct run *run = &intake->profile->run;
@@ -96,6 +108,7 @@ static bool read_file(struct intake *intake, const char *path, bool starts_run)
 				      "report --format json");
 	} else {
 		intake->profile->stored_runs += starts_run;
+		look_for_mark(intake, path);
 		msprof_read(intake, file.text);
 	}
 	free(file.text);

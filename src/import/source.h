@@ -4,6 +4,9 @@
 
 #include "import/profile.h"
 
+/* msprof's tables have no room to say that they are simulated, so this file lies beside them. */
+#define SIMULATED_MARK "SIMULATED.txt"
+
 /*
  * As profile_load(), but it also takes a JSON report, a table or a folder of msprof's, and a
  * folder of several of these. Those have rows only, so the profile's `stored_runs` is set.

@@ -91,6 +91,8 @@ static enum trace_outcome choose(struct call *call, const struct launch *launch)
 	row->kernel = kernel_id(kernel);
 	row->blocks = launch->blocks;
 	row->signature = signature_in_full(kernel, call->fetched ? call->fetched : launch);
+	if (session.options.first != UINT64_MAX)
+		return NO_REFUSAL;
 	return claim_row(hash_word(((uint64_t)row->signature << 32 | row->blocks) +
 				   case_now() * HASH_GOLDEN) |
 			 1);

@@ -84,5 +84,6 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_markdown(const struct table *table, FILE *out);
 
 void table_write_csv(const struct table *table, FILE *out);
+void csv_write_text(FILE *out, struct obstack *pool, const char *raw); /* one cell */
 
 #endif

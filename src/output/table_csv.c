@@ -5,7 +5,7 @@
 #include "output/text.h"
 
 /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
-static void write_text(FILE *out, struct obstack *pool, const char *raw)
+void csv_write_text(FILE *out, struct obstack *pool, const char *raw)
 {
 	char *text = text_printable(pool, raw);
 	char first = text[strspn(text, " ")];
@@ -60,7 +60,7 @@ static void write_row(FILE *out, struct obstack *pool, const struct row *row)
 			fputc_unlocked(',', out);
 		first = false;
 		if (cell->value.type == VALUE_TEXT)
-			write_text(out, pool, cell->value.text);
+			csv_write_text(out, pool, cell->value.text);
 		else if (value_is_list(&cell->value))
 			write_list(out, &cell->value);
 		else

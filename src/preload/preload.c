@@ -12,6 +12,7 @@
 #include "cann/real.h"
 #include "core/collectives.h"
 #include "core/finding.h"
+#include "core/selection.h"
 #include "core/stacks.h"
 #include "core/streams.h"
 #include "modes/modes.h"
@@ -97,6 +98,21 @@ static void at_exit(void)
 	if (!settings_get()->supervised)
 		say_where_the_run_is(settings_get());
 }
+
+/* For --kill. The program's exit handlers do not expect to run in the middle of a launch. */
+static void end_after_last_turn(struct call *call, const struct operation *operation)
+{
+	(void)operation;
+	if (!selection_had_last_turn())
+		return;
+	log_message("ending the program, as --kill asks");
+	call_guard(call->thread, false);
+	at_exit();
+	fflush(NULL);
+	_exit(0);
+}
+
+static const struct mode killer = { .on[OP_LAUNCH].after = end_after_last_turn };
 
 static void before_fork(void)
 {
@@ -236,6 +252,8 @@ static bool start(const struct settings *settings, bool simulated)
 	choose_mode(modes[session.options.mode]);
 	if (session.options.graph_kernels)
 		session_listen(LISTENER_STAMPS, &stamps_listener);
+	if (session.options.kill)
+		session_listen(LISTENER_KILL, &killer);
 	samples_set_collector(&collector_duty);
 	describe_session();
 	findings_prepare(settings->suppressions, settings->supervised);

@@ -120,6 +120,7 @@ static void read_settings(void)
 	    options_settle(options, &settings.error)) {
 		options->range = kept(options->range);
 		options->kernel = kept(options->kernel);
+		options->symbol = kept(options->symbol);
 		options->exclude = kept(options->exclude);
 		choose_run();
 		if (options->suppressions)

@@ -108,7 +108,7 @@ static int remove_run_at(int folder)
 	return status;
 }
 
-static int make_folders(const char *folder)
+int run_folder_make(const char *folder)
 {
 	char path[PATH_MAX];
 
@@ -140,7 +140,7 @@ static int claim_at(int folder, const char *id, bool overwrite)
 
 int run_folder_claim(const char *folder, const char *id, bool overwrite)
 {
-	int status = make_folders(folder);
+	int status = run_folder_make(folder);
 	int directory;
 
 	if (status)

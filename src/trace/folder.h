@@ -21,6 +21,9 @@ void run_make_id(char id[static RUN_ID_SIZE]);
 /* The absolute path of `wanted`, or of a new npuinject-<date>-<time>-<pid> when that is NULL. */
 int run_folder_path(const char *wanted, char path[static PATH_MAX]);
 
+/* With those above it. Returns 0 or a negative errno. */
+int run_folder_make(const char *folder);
+
 /* Returns 0, a negative errno, or -EBADMSG when the file is not a manifest of ours. */
 int run_manifest_read(const char *folder, struct run_manifest *manifest);
 
