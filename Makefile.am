@@ -42,4 +42,5 @@ include man/Makemodule.am
 include python/Makemodule.am
 include scripts/Makemodule.am
 include examples/Makemodule.am
+include examples/gallery/Makemodule.am
 include tests/Makemodule.am

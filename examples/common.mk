@@ -7,7 +7,9 @@ NPUINJECT_CC ?= npuinject-cc
 PKG_CONFIG ?= pkg-config
 
 # What an example may set first.
+PROGRAMS ?= $(NAME)
 KERNELS ?= kernels.o
+KERNEL_SOURCES ?= $(HERE)kernels.c $(HERE)shape.h
 SIM_PACKAGE ?= npuinject-sim
 CANN_LIBS ?= -lascendcl
 CANN_CC ?= $(CC)
@@ -26,16 +28,16 @@ endif
 STAMP = .built-for-$(ARCH)
 
 .PHONY: all clean
-all: $(NAME) $(KERNELS)
+all: $(PROGRAMS) $(KERNELS)
 
 $(NAME): $(HERE)main.c $(wildcard $(HERE)*.h) $(HERE)../common.h $(STAMP)
 	$(HOST_CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $< -o $@ $(ACL_FLAGS)
 
-kernels.o: $(HERE)kernels.c $(HERE)shape.h $(STAMP)
+kernels.o: $(KERNEL_SOURCES) $(STAMP)
 	$(NPUINJECT_CC) --arch $(ARCH) $< -o $@
 
 $(STAMP):
 	@rm -f .built-for-* && touch $@
 
 clean:
-	rm -f $(NAME) kernels.o .built-for-*
+	rm -f $(PROGRAMS) kernels.o .kernels.c .built-for-*

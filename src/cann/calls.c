@@ -79,6 +79,11 @@ bool cann_stream_is_idle(aclrtStream stream)
 	       status == ACL_STREAM_STATUS_COMPLETE;
 }
 
+int cann_synchronize_device(void)
+{
+	return EITHER(aclrtSynchronizeDevice, (), rtDeviceSynchronize, ());
+}
+
 int cann_destroy_stream(aclrtStream stream)
 {
 	return TWINS(aclrtDestroyStream, rtStreamDestroy, stream);
@@ -179,15 +184,41 @@ int cann_free(void *memory)
 	return TWINS(aclrtFree, rtFree, memory);
 }
 
+int cann_allocate_host(void **memory, size_t bytes)
+{
+	return EITHER(aclrtMallocHost, (memory, bytes), rtMallocHost, (memory, bytes, 0));
+}
+
+int cann_free_host(void *memory)
+{
+	return TWINS(aclrtFreeHost, rtFreeHost, memory);
+}
+
 int cann_copy(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind)
 {
 	return EITHER(aclrtMemcpy, (to, bytes, from, bytes, kind), rtMemcpy,
 		      (to, bytes, from, bytes, (rtMemcpyKind_t)kind));
 }
 
+int cann_queue_transfer(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind,
+			aclrtStream stream)
+{
+	return EITHER(aclrtMemcpyAsync, (to, bytes, from, bytes, kind, stream), rtMemcpyAsync,
+		      (to, bytes, from, bytes, (rtMemcpyKind_t)kind, stream));
+}
+
 int cann_queue_copy(void *to, const void *from, size_t bytes, aclrtStream stream)
 {
-	return EITHER(aclrtMemcpyAsync,
-		      (to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream), rtMemcpyAsync,
-		      (to, bytes, from, bytes, RT_MEMCPY_DEVICE_TO_DEVICE, stream));
+	return cann_queue_transfer(to, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+}
+
+int cann_fill(void *to, uint8_t value, size_t bytes)
+{
+	return TWINS(aclrtMemset, rtMemset, to, bytes, value, bytes);
+}
+
+int cann_describe_pointer(const void *pointer, aclrtPtrAttributes *attributes)
+{
+	return EITHER(aclrtPointerGetAttributes, (pointer, attributes), rtsPointerGetAttributes,
+		      (pointer, (rtPtrAttributes_t *)attributes));
 }

@@ -21,6 +21,7 @@ int cann_stream_id(aclrtStream stream, int32_t *id);
 int cann_create_stream(aclrtStream *stream);
 int cann_synchronize(aclrtStream stream, int32_t timeout_ms);
 bool cann_stream_is_idle(aclrtStream stream);
+int cann_synchronize_device(void);
 int cann_destroy_stream(aclrtStream stream);
 
 /* The model that the stream is capturing into, or NULL. Only on a chip that can capture. */
@@ -45,8 +46,14 @@ int cann_wait_notify(aclrtNotify notify, aclrtStream stream, uint32_t seconds);
 
 int cann_allocate(void **memory, size_t bytes);
 int cann_free(void *memory);
+int cann_allocate_host(void **memory, size_t bytes);
+int cann_free_host(void *memory);
 /* The first four kinds are the same in both layers. */
 int cann_copy(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind);
+int cann_queue_transfer(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind,
+			aclrtStream stream);
 int cann_queue_copy(void *to, const void *from, size_t bytes, aclrtStream stream);
+int cann_fill(void *to, uint8_t value, size_t bytes);
+int cann_describe_pointer(const void *pointer, aclrtPtrAttributes *attributes);
 
 #endif

@@ -39,6 +39,7 @@ static const struct {
 	[JOB_SWEEP] = { "l2_sweep.o", "npuinject_l2_sweep", "dfx_kernel_", "ClearL2Cache", true },
 	[JOB_EMPTY] = { "empty.o", "npuinject_empty", "empty_kernel_", "EmptyKernel", false },
 	[JOB_STAMP] = { .own_file = "stamp.o", .own_symbol = "npuinject_stamp" },
+	[JOB_GUARD] = { .own_file = "guard.o", .own_symbol = "npuinject_guard" },
 };
 
 static const struct {

@@ -18,6 +18,7 @@ enum kernel_job {
 	JOB_SWEEP,
 	JOB_EMPTY,
 	JOB_STAMP,
+	JOB_GUARD,
 	JOB_COUNT
 };
 

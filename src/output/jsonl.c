@@ -61,6 +61,7 @@ static const char *const event_types[] = {
 static const char *const roles[] = {
 	[TRACE_ROLE_CLEAR] = "clear",
 	[TRACE_ROLE_FLOOR] = "floor",
+	[TRACE_ROLE_CHECK] = "check",
 };
 
 struct exporter {

@@ -159,6 +159,7 @@ enum trace_kernel_role {
 	TRACE_ROLE_PROGRAM,
 	TRACE_ROLE_CLEAR, /* ours: the L2 sweep */
 	TRACE_ROLE_FLOOR, /* ours: the empty kernel, whose samples are the floor */
+	TRACE_ROLE_CHECK, /* ours: one that reads guards or scans a buffer */
 };
 
 struct trace_kernel {

@@ -11,9 +11,8 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree; /* in which blocks that overlap are equal */
-static size_t released;
 
-#define EMPTY(state) [state] = TAILQ_HEAD_INITIALIZER(lists[state])
+#define EMPTY(state) [state].blocks = TAILQ_HEAD_INITIALIZER(lists[state].blocks)
 static struct block_list lists[] = { EMPTY(BLOCK_LIVE), EMPTY(BLOCK_QUARANTINED),
 				     EMPTY(BLOCK_RELEASED), EMPTY(BLOCK_ORPHANED) };
 
@@ -50,10 +49,25 @@ static struct block *find(uintptr_t base, uintptr_t limit)
 	return node ? *node : NULL;
 }
 
+static void join_list(struct block *block, bool first)
+{
+	struct block_list *list = &lists[block->state];
+
+	if (first)
+		TAILQ_INSERT_HEAD(&list->blocks, block, in_state);
+	else
+		TAILQ_INSERT_TAIL(&list->blocks, block, in_state);
+	list->count++;
+	list->bytes += block->limit - block->base;
+}
+
 static void leave_list(struct block *block)
 {
-	TAILQ_REMOVE(&lists[block->state], block, in_state);
-	released -= block->state == BLOCK_RELEASED;
+	struct block_list *list = &lists[block->state];
+
+	TAILQ_REMOVE(&list->blocks, block, in_state);
+	list->count--;
+	list->bytes -= block->limit - block->base;
 }
 
 static void forget(struct block *block)
@@ -65,6 +79,35 @@ static void forget(struct block *block)
 		free(block);
 }
 
+void block_requeue(struct block *block, bool first)
+{
+	if (!block->listed)
+		return;
+	leave_list(block);
+	join_list(block, first);
+}
+
+/* It takes the place of its stream's last, or else of the oldest. */
+void block_note_use(struct block *block, const struct use *use)
+{
+	struct use *place = block->uses;
+
+	for (struct use *other = place;
+	     other < block->uses + REMEMBERED_STREAMS && place->mark.lane != use->mark.lane;
+	     other++)
+		if (other->mark.lane == use->mark.lane || other->mark.tick < place->mark.tick)
+			place = other;
+	*place = *use;
+}
+
+const struct use *block_in_flight(const struct block *block)
+{
+	for (const struct use *use = block->uses; use < block->uses + REMEMBERED_STREAMS; use++)
+		if (use->mark.tick && !order_host_has_seen(use->mark))
+			return use;
+	return NULL;
+}
+
 void block_move(struct block *block, enum block_state state)
 {
 	if (!block->listed)
@@ -72,9 +115,9 @@ void block_move(struct block *block, enum block_state state)
 	leave_list(block);
 	block->state = state;
 	block->armed &= state == BLOCK_LIVE;
-	TAILQ_INSERT_TAIL(&lists[state], block, in_state);
-	if (state == BLOCK_RELEASED && ++released > MOST_RELEASED)
-		forget(TAILQ_FIRST(&lists[state]));
+	join_list(block, false);
+	if (lists[BLOCK_RELEASED].count > MOST_RELEASED)
+		forget(TAILQ_FIRST(&lists[BLOCK_RELEASED].blocks));
 }
 
 struct block *block_hold(uintptr_t address)
@@ -144,7 +187,7 @@ void block_list(struct block *block)
 	block->made_at = clock_ticks();
 	block->listed = tsearch(block, &tree, compare);
 	if (block->listed)
-		TAILQ_INSERT_TAIL(&lists[BLOCK_LIVE], block, in_state);
+		join_list(block, false);
 	else
 		free(block);
 	blocks_unlock();
@@ -176,16 +219,18 @@ static void note_allocation(struct call *call, const struct memory_operation *me
 {
 	uintptr_t start = (uintptr_t)memory->address;
 	bool followed = memory->bytes && !(memory->on_host && memory->place == PLACE_MAPPING);
-	struct block *block = followed ? block_new(call, memory) : NULL;
+	struct block *block;
+	bool has_guards;
 
-	if (block) {
-		block_list(block);
-		return;
-	}
 	blocks_lock();
-	if ((block = find(start, start + 1)) && block->state >= BLOCK_RELEASED)
+	block = find(start, start + 1);
+	has_guards =
+		block && call->answered && block->state == BLOCK_LIVE && block_has_guards(block);
+	if (block && block->state >= BLOCK_RELEASED)
 		forget(block);
 	blocks_unlock();
+	if (followed && !has_guards && (block = block_new(call, memory)))
+		block_list(block);
 }
 
 /* Another thread may have been given the address already. */
@@ -209,12 +254,12 @@ static void after_memory(struct call *call, const struct operation *operation)
 {
 	const struct memory_operation *memory = &operation->memory;
 
-	if (call->result || call->answered || !memory->address ||
-	    memory->place == PLACE_ADDRESSES || memory->place == PLACE_PHYSICAL)
+	if (call->result || !memory->address || memory->place == PLACE_ADDRESSES ||
+	    memory->place == PLACE_PHYSICAL)
 		return;
 	if (memory->action == TRACE_ALLOCATE)
 		note_allocation(call, memory);
-	else if (memory->action == TRACE_FREE)
+	else if (memory->action == TRACE_FREE && !call->answered)
 		note_free(call, memory);
 }
 
@@ -225,11 +270,15 @@ static void after_ending(struct call *call, const struct operation *operation)
 
 	(void)operation;
 	blocks_lock();
-	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE]), *next; block; block = next) {
+	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE].blocks), *next; block;
+	     block = next) {
 		next = TAILQ_NEXT(block, in_state);
 		if (block->made_at < call->start && !memory_find(block->start, &found))
 			block_move(block, BLOCK_ORPHANED);
 	}
+	/* What could not be freed beforehand may be gone now, so it never is. */
+	while (lists[BLOCK_QUARANTINED].count)
+		block_move(TAILQ_FIRST(&lists[BLOCK_QUARANTINED].blocks), BLOCK_RELEASED);
 	blocks_unlock();
 }
 

@@ -12,10 +12,15 @@
 struct deed {
 	struct kernel *kernel;
 	uint64_t ordinal; /* among its kernel's launches */
-	uint64_t serial;  /* among all of the process's launches */
+	uint64_t serial;  /* among all of the process's work */
 	uint32_t argument;
 	uint32_t stream;
 	uint32_t stack;
+};
+
+struct use {
+	struct deed deed;
+	struct order_mark mark;
 };
 
 enum block_state {
@@ -54,20 +59,30 @@ struct block {
 	uint32_t freed_stack;
 	unsigned holds; /* while there are any, neither it nor memory that we keep for it goes */
 	bool listed;
-	atomic_bool armed;	  /* its guards, or once it is freed its bytes, hold our pattern */
+	bool armed;		  /* its guards, or once it is freed its bytes, hold our pattern */
+	atomic_bool spoiled;	  /* by a bad copy, which has been reported as that */
 	atomic_bool padding_told; /* a range query has shown the program its padding */
 	unsigned users;		  /* launches and copies that have named it */
-	uint64_t clean_through;	  /* no launch up to this serial has damage here to answer for */
-	struct deed last_launch;
-	uint64_t unprobed; /* the serial of the last launch that named it and was not checked */
-	struct use {
-		struct deed deed;
-		struct order_mark mark;
-	} uses[REMEMBERED_STREAMS]; /* the last on each stream */
+	uint64_t named_by;	  /* the serial of the last launch that did */
+	uint64_t clean_through;	  /* no work up to this serial has damage here to answer for */
+	struct deed unprobed;	  /* the last launch that named it with no reading behind it */
+	struct deed captured;	  /* the first launch that named it in a graph */
+	bool shared_in_graphs;	  /* other kernels there name it too */
+	struct use uses[REMEMBERED_STREAMS]; /* the last on each stream */
 	TAILQ_ENTRY(block) in_state;
 };
 
-TAILQ_HEAD(block_list, block);
+struct block_list {
+	TAILQ_HEAD(, block) blocks;
+	size_t count;
+	uint64_t bytes; /* with guards */
+};
+
+/* Then the runtime knows it by its base. */
+static inline bool block_has_guards(const struct block *block)
+{
+	return block->limit != block->end && block->state != BLOCK_RELEASED;
+}
 
 /* Never held across a runtime call or a finding. */
 void blocks_lock(void);
@@ -84,8 +99,11 @@ uintptr_t block_reach(const struct block *block, uintptr_t wanted);
 struct block *block_new(struct call *call, const struct memory_operation *memory);
 void block_list(struct block *block);
 
-/* These two want the lock. Each list is in the order of entry. */
+/* These want the lock. A block joins a list at its end. */
 struct block_list *blocks_in(enum block_state state);
+void block_note_use(struct block *block, const struct use *use);
+const struct use *block_in_flight(const struct block *block); /* or NULL */
+void block_requeue(struct block *block, bool first);
 void block_move(struct block *block, enum block_state state);
 
 /* A finding about the block, and about a deed unless that is NULL. */

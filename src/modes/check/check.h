@@ -14,6 +14,7 @@ extern const struct mode region_hooks;
 extern const struct mode view_hooks;
 extern const struct mode guard_hooks;
 extern const struct mode memory_hooks;
+extern const struct mode misuse_hooks;
 extern const struct mode leak_hooks;
 extern const struct mode doorbell_hooks;
 

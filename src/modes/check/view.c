@@ -10,17 +10,21 @@
 #include "modes/footprint.h"
 
 static __thread struct view view;
-static __thread struct surround surround;
-static _Atomic uint64_t launches;
+static _Atomic uint64_t serials;
 
 const struct view *launch_view(void)
 {
 	return &view;
 }
 
-uint64_t latest_launch(void)
+uint64_t next_serial(void)
 {
-	return launches;
+	return ++serials;
+}
+
+uint64_t latest_serial(void)
+{
+	return serials;
 }
 
 bool buffer_at(uintptr_t pointer, struct buffer *buffer)
@@ -113,20 +117,25 @@ void view_fetch_arguments(const struct launch *launch)
 
 static void before_launch(struct call *call, const struct operation *operation)
 {
-	surround_begin(&surround, call, operation);
-	surround_take_turn(&surround);
-	if (call->stream)
-		pthread_mutex_unlock(&call->stream->samples.sequence_lock);
+	struct kernel *kernel = surround_subject(operation);
+
+	if (context_learn(call->thread) && operation->on_stream)
+		call->stream = stream_find(call->thread, operation->stream);
 	view.stream = call->stream;
-	view.refusal = surround.refusal;
+	view.refusal = why_not(call, operation, kernel);
+	if (view.refusal == NO_REFUSAL && !selection_take_turn(kernel))
+		view.refusal = OUTCOME_NOT_SELECTED;
 	view.deed = (struct deed){
-		.kernel = surround.kernel,
-		.ordinal = surround.kernel ? ++surround.kernel->ordinal : 0,
-		.serial = ++launches,
+		.kernel = kernel,
+		.ordinal = kernel ? ++kernel->ordinal : 0,
+		.serial = next_serial(),
 		.stream = call->stream ? call->stream->id : 0,
 		.stack = stack_capture(),
 	};
-	read_words(&operation->launch);
+	view.reach.count = 0;
+	view.reach.complete = false;
+	if (operation->kind == OP_LAUNCH)
+		read_words(&operation->launch);
 	find_buffers();
 }
 
@@ -135,12 +144,16 @@ static void after_launch(struct call *call, const struct operation *operation)
 	enum trace_outcome refusal =
 		call->result && view.refusal == NO_REFUSAL ? OUTCOME_LAUNCH_FAILED : view.refusal;
 
-	(void)operation;
-	if (refusal != NO_REFUSAL)
+	if (refusal != NO_REFUSAL && operation->kind == OP_LAUNCH)
 		__atomic_fetch_add(&trace_tallies()->passed_over[refusal], 1, __ATOMIC_RELAXED);
-	if (call->result && surround.has_turn)
-		selection_return_turn(surround.kernel);
+	if (call->result && view.refusal == NO_REFUSAL)
+		selection_return_turn(view.deed.kernel);
 	drop_buffers();
 }
 
-const struct mode view_hooks = { .on = { [OP_LAUNCH] = { before_launch, after_launch } } };
+const struct mode view_hooks = {
+	.on = {
+		[OP_LAUNCH] = { before_launch, after_launch },
+		[OP_RUN_GRAPH] = { before_launch, after_launch },
+	},
+};

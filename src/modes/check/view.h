@@ -33,14 +33,16 @@ struct view {
 	size_t count;
 };
 
-/* Of this thread's launch, from its `before` to its `after`. Refused launches have one too. */
+/* Of this thread's launch or replay, from its `before` to its `after`. Refused launches have one
+ * too. */
 const struct view *launch_view(void);
 
 /* With the device idle: adds the arguments that lie in its memory, and last, their own address. */
 void view_fetch_arguments(const struct launch *launch);
 
-/* The serial of the process's latest launch. */
-uint64_t latest_launch(void);
+/* Launches, replays of graphs and other device work take their serials from one count. */
+uint64_t next_serial(void);
+uint64_t latest_serial(void);
 
 /* False when no block is there. Otherwise let its block go when done. */
 bool buffer_at(uintptr_t pointer, struct buffer *buffer);

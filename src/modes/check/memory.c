@@ -1,0 +1,385 @@
+/* The half of `memory` that reads guards: behind each launch, and all of them when work has ended.
+ */
+#include <stdlib.h>
+
+#include "cann/calls.h"
+#include "core/graphs.h"
+#include "core/stacks.h"
+#include "modes/check/guards.h"
+#include "modes/check/pointers.h"
+#include "modes/check/probes.h"
+#include "modes/check/traffic.h"
+#include "modes/quiet.h"
+
+enum {
+	FREED_BYTES_PER_LAUNCH = 128 << 10,
+	/* Of each list. More take turns, so that a synchronize costs no more than this. */
+	BLOCKS_PER_SWEEP = 1024,
+	ANY_DEVICE = -2,
+};
+
+struct watch_list {
+	struct watch *each;
+	size_t count;
+};
+
+static struct watch_list list_for(size_t blocks)
+{
+	return (struct watch_list){ .each = malloc((blocks + 1) * WATCHES_PER_BLOCK *
+						   sizeof(struct watch)) };
+}
+
+/* With the blocks locked. Returns the first that it added; they run to the list's end. */
+static struct watch *add_block(struct watch_list *list, struct block *block, uintptr_t from,
+			       size_t most)
+{
+	struct watch *first = list->each + list->count;
+	size_t added = list->each ? watches_of(block, from, most, first) : 0;
+
+	block->holds += (unsigned)added;
+	list->count += added;
+	return first;
+}
+
+static void drop_list(struct watch_list *list)
+{
+	while (list->count)
+		block_let_go(list->each[--list->count].block);
+	free(list->each);
+}
+
+static enum trace_certainty certainty_of(const struct block *block, struct stream *stream,
+					 uint64_t serial, bool alone)
+{
+	if (block->unprobed.serial > block->clean_through)
+		return BLAME_POSSIBLE;
+	for (const struct use *other = block->uses; other < block->uses + REMEMBERED_STREAMS;
+	     other++)
+		if (other->deed.kernel && !order_precedes(other->mark, stream))
+			return BLAME_POSSIBLE;
+	return alone && block->clean_through + 1 >= serial && latest_serial() == serial
+		       ? BLAME_CERTAIN
+		       : BLAME_LIKELY;
+}
+
+/* Of the arguments that point into one block, the nearest to the guard is the one to name. */
+static uint32_t nearest_argument(const struct view *view, const struct watch *watch)
+{
+	const struct buffer *best = NULL;
+
+	for (const struct buffer *buffer = view->buffers; buffer < view->buffers + view->count;
+	     buffer++)
+		if (buffer->block == watch->block &&
+		    (!best ||
+		     (watch->kind == FINDING_OVERFLOW
+			      ? buffer->pointer > best->pointer && buffer->pointer < buffer->end
+			      : buffer->pointer < best->pointer)))
+			best = buffer;
+	return best ? best->argument : 0;
+}
+
+static struct watch_list watch_arguments(const struct view *view, struct stream *stream,
+					 struct use use, bool alone)
+{
+	struct watch_list list = list_for(view->count);
+
+	blocks_lock();
+	for (const struct buffer *buffer = view->buffers; buffer < view->buffers + view->count;
+	     buffer++) {
+		struct block *block = buffer->block;
+
+		use.deed.argument = buffer->argument;
+		if (block->named_by == use.deed.serial)
+			continue;
+		block->named_by = use.deed.serial;
+		block->users++;
+		if (block->device == stream->context->device)
+			for (struct watch *watch = add_block(&list, block, buffer->pointer,
+							     FREED_BYTES_PER_LAUNCH);
+			     watch < list.each + list.count; watch++) {
+				watch->deed = use.deed;
+				watch->deed.argument = nearest_argument(view, watch);
+				watch->certainty =
+					certainty_of(block, stream, use.deed.serial, alone);
+			}
+		if (seems_a_pointer(view, buffer))
+			block_note_use(block, &use);
+	}
+	blocks_unlock();
+	return list;
+}
+
+static void note_captured(const struct view *view)
+{
+	blocks_lock();
+	for (const struct buffer *buffer = view->buffers; buffer < view->buffers + view->count;
+	     buffer++) {
+		struct block *block = buffer->block;
+
+		block->shared_in_graphs |=
+			block->captured.kernel && block->captured.kernel != view->deed.kernel;
+		if (block->captured.kernel)
+			continue;
+		block->captured = view->deed;
+		block->captured.argument = buffer->argument;
+	}
+	blocks_unlock();
+}
+
+/* A replay is blamed on a kernel of the graph when that is the only one there to name the block. */
+static struct watch_list watch_graphs(const struct deed *replay, int32_t device)
+{
+	const struct block_list *live = blocks_in(BLOCK_LIVE);
+	struct watch_list list;
+	struct block *block;
+
+	blocks_lock();
+	list = list_for(live->count);
+	TAILQ_FOREACH(block, &live->blocks, in_state)
+	{
+		if (!block->captured.kernel || block->device != device)
+			continue;
+		for (struct watch *watch = add_block(&list, block, 0, 0);
+		     watch < list.each + list.count; watch++) {
+			watch->deed = block->shared_in_graphs ? *replay : block->captured;
+			watch->deed.serial = replay->serial;
+			watch->replay = *replay;
+			watch->certainty = block->unprobed.serial > block->clean_through
+						   ? BLAME_POSSIBLE
+						   : BLAME_LIKELY;
+		}
+	}
+	blocks_unlock();
+	return list;
+}
+
+/* What cannot be read behind the work is first in line for the next sweep. True if nothing is. */
+static bool probe(struct call *call, struct watch_list *list, enum probing how)
+{
+	const struct view *view = launch_view();
+	bool allowed = view->refusal == NO_REFUSAL;
+	size_t probed;
+
+	probed = allowed ? probes_queue(call, call->stream, list->each, list->count, how) : 0;
+	blocks_lock();
+	watch_note_work(&view->deed, allowed && probed == list->count && view->reach.complete);
+	for (size_t at = 0; at < list->count; at++) {
+		struct block *block = list->each[at].block;
+
+		if (at < probed) {
+			block->clean_through = MAX_OF(block->clean_through, view->deed.serial);
+			continue;
+		}
+		block->unprobed = list->each[at].deed;
+		if (block->state == BLOCK_LIVE)
+			block_requeue(block, true);
+	}
+	blocks_unlock();
+	if (allowed && probed < list->count)
+		tally(TALLY_BACKLOG);
+	allowed &= probed == list->count;
+	drop_list(list);
+	return allowed;
+}
+
+static void after_launch(struct call *call, const struct operation *operation)
+{
+	const struct view *view = launch_view();
+	struct watch_list list;
+	struct use use;
+
+	(void)operation;
+	probes_collect();
+	if (call->result || !call->stream)
+		return;
+	if (stream_defers(call->stream)) {
+		note_captured(view);
+		return;
+	}
+	use = (struct use){ view->deed, order_mark(call->stream) };
+	list = watch_arguments(view, call->stream, use,
+			       traffic_note(call->stream, use.mark, use.deed.serial));
+	if (probe(call, &list, PROBE_LAUNCH))
+		tally(view->reach.complete ? TALLY_PROBED : TALLY_HIDDEN_ARGUMENTS);
+}
+
+/* Blocks that are held have a reading of their own to come, which knows better whom to blame. */
+static void watch_some(struct watch_list *list, enum block_state state, int32_t device,
+		       size_t most_blocks, size_t most_bytes, uint64_t clean_through)
+{
+	const struct block_list *all = blocks_in(state);
+	struct block *block = TAILQ_FIRST(&all->blocks);
+
+	for (size_t left = MIN_OF(all->count, most_blocks); left--;) {
+		struct block *next = TAILQ_NEXT(block, in_state);
+
+		if (!block->holds && (device == ANY_DEVICE || block->device == device)) {
+			add_block(list, block, 0, most_bytes);
+			if (state == BLOCK_LIVE)
+				block->clean_through = MAX_OF(block->clean_through, clean_through);
+		}
+		if (state == BLOCK_LIVE)
+			block_requeue(block, false);
+		block = next;
+	}
+}
+
+/* With no stream, or one that cannot be used, the guards are read by blocking copies. */
+static void sweep(struct call *call, struct stream *stream, int32_t device, size_t most_blocks,
+		  size_t most_bytes)
+{
+	uint64_t latest = latest_serial(), clean_through = traffic_is_idle() ? latest : 0;
+	struct watch_list list;
+	size_t probed;
+
+	blocks_lock();
+	list = list_for(MIN_OF(blocks_in(BLOCK_LIVE)->count, most_blocks) +
+			blocks_in(BLOCK_QUARANTINED)->count);
+	watch_some(&list, BLOCK_LIVE, device, most_blocks, most_bytes, clean_through);
+	watch_some(&list, BLOCK_QUARANTINED, device, most_blocks, most_bytes, clean_through);
+	blocks_unlock();
+	probed = stream ? probes_queue(call, stream, list.each, list.count, PROBE_SWEEP) : 0;
+	watches_read(list.each + probed, list.count - probed);
+	drop_list(&list);
+}
+
+/* The runtime's codes from here on are the device's; those below are refusals of the call. */
+static bool reports_a_failed_task(int result)
+{
+	return result >= ACL_ERROR_RT_INTERNAL_ERROR && result != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+}
+
+/* The program has waited as it should, so its clean-up frees nothing in flight. */
+static void after_failure(const struct stream *failed, const struct context *or_all_of)
+{
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		if (stream->alive && (stream == failed || stream->context == or_all_of)) {
+			probes_give_up(stream);
+			order_publish(stream);
+		}
+}
+
+static void after_sync(struct call *call, const struct operation *operation)
+{
+	static const struct operation work = { .kind = OP_WORK };
+	struct context *context = context_of(call->thread);
+	struct stream *stream = call->stream;
+
+	if (reports_a_failed_task(call->result))
+		after_failure(operation->on_stream ? stream : NULL,
+			      operation->on_stream ? NULL : context);
+	probes_collect();
+	if (call->result || !context || any_capture_is_open() || !traffic_take_news(stream))
+		return;
+	stream = operation->on_stream ? stream : context->default_stream;
+	/* A check that replays a launch changes its guards meanwhile. */
+	if (checking(CHECKS_THAT_PAUSE))
+		quiet_before(call, &work);
+	sweep(call, stream && stream->context == context && !stream->origin_unknown ? stream : NULL,
+	      context->device, BLOCKS_PER_SWEEP, GUARD_BYTES);
+	if (checking(CHECKS_THAT_PAUSE))
+		quiet_after(call, &work);
+}
+
+static void after_replay(struct call *call, const struct operation *operation)
+{
+	const struct view *view = launch_view();
+	struct watch_list list;
+
+	probes_collect();
+	if (call->result || !context_of(call->thread))
+		return;
+	if (call->stream)
+		traffic_note(call->stream, order_mark(call->stream), view->deed.serial);
+	list = watch_graphs(&view->deed, call->thread->context->device);
+	if (probe(call, &list, PROBE_REPLAY))
+		tally(TALLY_REPLAYS);
+	if (!operation->on_stream && !any_capture_is_open()) {
+		sweep(call, NULL, call->thread->context->device, BLOCKS_PER_SWEEP, GUARD_BYTES);
+		tally(TALLY_REPLAYS);
+	}
+}
+
+/* Work whose buffers we do not see, such as a collective or a reduction. */
+static void after_work(struct call *call, const struct operation *operation)
+{
+	struct deed deed;
+
+	(void)operation;
+	if (call->result || !call->stream || stream_defers(call->stream))
+		return;
+	deed = (struct deed){ .serial = next_serial(),
+			      .stream = call->stream->id,
+			      .stack = stack_capture() };
+	traffic_note(call->stream, order_mark(call->stream), deed.serial);
+	blocks_lock();
+	watch_note_work(&deed, false);
+	blocks_unlock();
+}
+
+static void collect(struct call *call, const struct operation *operation)
+{
+	(void)call, (void)operation;
+	probes_collect();
+}
+
+static void after_destroying_stream(struct call *call, const struct operation *operation)
+{
+	(void)operation;
+	if (call->stream && !call->result)
+		probes_close(call->stream, false);
+}
+
+static void before_ending(struct call *call, const struct operation *operation)
+{
+	bool forced = operation->kind == OP_RESET && operation->reset.forced;
+
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		if (stream->context && operation_ends(operation, stream->context))
+			probes_close(stream, !forced);
+	if (!context_learn(call->thread))
+		return;
+	sweep(call, NULL, ANY_DEVICE, SIZE_MAX, GUARD_BYTES);
+	quarantine_trim(0);
+}
+
+/* The thread that exits may never have had a context, and will not mind being given one. */
+static bool find_context(void)
+{
+	if (context_learn(session.exiting_thread))
+		return true;
+	for (const struct context *context = contexts_first(); context; context = context->next)
+		if ((context->references > 0 || context->created) &&
+		    !cann_set_context(context->handle))
+			return true;
+	return false;
+}
+
+static void exiting(void)
+{
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		probes_close(stream, true);
+	if (find_context())
+		sweep(NULL, NULL, ANY_DEVICE, SIZE_MAX, SIZE_MAX);
+}
+
+const struct mode memory_hooks = {
+	.exiting = exiting,
+	.on = {
+		[OP_LAUNCH] = { NULL, after_launch },
+		[OP_RUN_GRAPH] = { NULL, after_replay },
+		[OP_WORK] = { NULL, after_work },
+		[OP_COLLECTIVE] = { NULL, after_work },
+		[OP_SYNC] = { NULL, after_sync },
+		[OP_MEMORY] = { NULL, collect },
+		[OP_SYNC_EVENT] = { NULL, collect },
+		[OP_QUERY] = { NULL, collect },
+		[OP_BIND_STREAM] = { probes_lock_stream, probes_unlock_stream },
+		[OP_CAPTURE] = { probes_lock_stream, probes_unlock_stream },
+		[OP_TASK_UPDATE] = { probes_lock_stream, probes_unlock_stream },
+		[OP_DESTROY_STREAM] = { NULL, after_destroying_stream },
+		[OP_DESTROY_CONTEXT] = { before_ending, NULL },
+		[OP_RESET] = { before_ending, NULL },
+		[OP_FINALIZE] = { before_ending, NULL },
+	},
+};
