@@ -7,7 +7,9 @@
 #include "cann/loader.h"
 #include "core/record.h"
 #include "core/scope.h"
+#include "core/steps.h"
 #include "core/streams.h"
+#include "core/window.h"
 #include "preload/preload.h"
 
 typedef void any_function(void);
@@ -70,6 +72,11 @@ static bool enter(struct call *call, enum api api, aclrtStream stream)
 {
 	if (!preload_is_recording() || !call_enter(call, api))
 		return false;
+	window_follow(call->thread);
+	if (call->thread->cursor.muted) {
+		call_guard(call->thread, false);
+		return false;
+	}
 	call->start = call->end = clock_ticks();
 	call->result = 0;
 	call->saved_errno = *call->thread->errno_at;
@@ -111,7 +118,9 @@ static uint64_t start_range(enum api api, void *domain, const char *text, aclrtS
 			    uint64_t id)
 {
 	static _Atomic uint64_t own_ids = UINT64_C(1) << 62;
-	struct label *name = label_of(text);
+	/* Each step has a new name, and an idle job must not use them all up. */
+	struct label *name =
+		steps_note_range(text) && is_at_rest(session.watching) ? NULL : label_of(text);
 
 	id = id ? id : ++own_ids;
 	scope_open_range(domain_name(domain), id, name);

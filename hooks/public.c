@@ -2,8 +2,10 @@
 #include <errno.h>
 
 #include "core/scope.h"
+#include "core/steps.h"
 
 __attribute__((visibility("default"))) void npuinject_case(const char *name);
+__attribute__((visibility("default"))) void npuinject_step(void);
 
 void npuinject_case(const char *name)
 {
@@ -11,4 +13,9 @@ void npuinject_case(const char *name)
 
 	scope_set_case(name);
 	errno = saved_errno;
+}
+
+void npuinject_step(void)
+{
+	steps_advance();
 }

@@ -4,6 +4,7 @@
 #include "cann/real.h"
 #include "core/ffts.h"
 #include "core/usual.h"
+#include "core/window.h"
 #include "effects.h"
 #include "parameters.h"
 #include "preload/preload.h"
@@ -46,7 +47,7 @@ ALWAYS_INLINE bool before(struct call *call, struct operation *operation,
 		operation->memory.issue = issue;
 		operation->memory.saved = saved;
 	}
-	if (operation->kind != OP_PLAIN)
+	if (operation->kind != OP_PLAIN || session.watching & WATCH_WINDOWS)
 		call_before(call, operation);
 	return operation->kind == OP_MEMORY && call->answered;
 }
@@ -69,47 +70,54 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 }
 
 /* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */
-#define ENTRY(type, name, types, effect)                                                        \
-	static int issue_##name(__attribute__((unused)) const void *const *saved)               \
-	{                                                                                       \
-		type value = REAL(name) SAVED types;                                            \
-                                                                                                \
-		return STATUS_OF(value);                                                        \
-	}                                                                                       \
-                                                                                                \
-	type name PARAMETERS types                                                              \
-	{                                                                                       \
-		__typeof__(name) *real = REAL(name);                                            \
-		const bool calls_back = SECOND(EFFECT_##effect, false, );                       \
-		const bool may_block = SECOND(BLOCKS_##effect, false, );                        \
-		bool ok __attribute__((unused)) = false;                                        \
-		struct operation kept, fleeting, *operation = &kept;                            \
-		struct call call;                                                               \
-		bool answered;                                                                  \
-		type value = 0;                                                                 \
-                                                                                                \
-		if (unlikely(!real))                                                            \
-			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);              \
-		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread))) \
-			return real ARGUMENTS types;                                            \
-		/* Not an if, whose block would end the life of the copies. */                  \
-		answered = (may_block || unlikely(session.watching)) &&                         \
-			   before(&call, effect, issue_##name, COPIES types);                   \
-		call.start = clock_ticks();                                                     \
-		value = answered ? STATUS_OR(value, call.result) : real ARGUMENTS types;        \
-		call.end = clock_ticks();                                                       \
-		call.result = STATUS_OF(value);                                                 \
-		ok = !call.result;                                                              \
-		if (SECOND(USUAL_##effect, false, )) {                                          \
-			operation = &fleeting;                                                  \
-			if (call_after_usual_launch(&call, effect))                             \
-				return value;                                                   \
-			operation = &kept;                                                      \
-		}                                                                               \
-		if (calls_back)                                                                 \
-			restore_guard(call.thread);                                             \
-		after(&call, effect);                                                           \
-		return STATUS_OR(value, call.result);                                           \
+#define ENTRY(type, name, types, effect)                                                           \
+	static int issue_##name(__attribute__((unused)) const void *const *saved)                  \
+	{                                                                                          \
+		type value = REAL(name) SAVED types;                                               \
+                                                                                                   \
+		return STATUS_OF(value);                                                           \
+	}                                                                                          \
+                                                                                                   \
+	type name PARAMETERS types                                                                 \
+	{                                                                                          \
+		__typeof__(name) *real = REAL(name);                                               \
+		const bool calls_back = SECOND(EFFECT_##effect, false, );                          \
+		const bool may_block = SECOND(BLOCKS_##effect, false, );                           \
+		bool ok __attribute__((unused)) = false;                                           \
+		struct operation kept, fleeting, *operation = &kept;                               \
+		struct call call;                                                                  \
+		uint32_t watching;                                                                 \
+		bool answered;                                                                     \
+		type value = 0;                                                                    \
+                                                                                                   \
+		if (unlikely(!real))                                                               \
+			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);                 \
+		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread)))    \
+			return real ARGUMENTS types;                                               \
+		watching = session.watching;                                                       \
+		if (unlikely(watching) && !calls_back && window_lets_pass(watching, API_##name)) { \
+			value = real ARGUMENTS types;                                              \
+			call_guard(call.thread, false);                                            \
+			return value;                                                              \
+		}                                                                                  \
+		/* Not an if, whose block would end the life of the copies. */                     \
+		answered = (may_block || unlikely(watching)) &&                                    \
+			   before(&call, effect, issue_##name, COPIES types);                      \
+		call.start = clock_ticks();                                                        \
+		value = answered ? STATUS_OR(value, call.result) : real ARGUMENTS types;           \
+		call.end = clock_ticks();                                                          \
+		call.result = STATUS_OF(value);                                                    \
+		ok = !call.result;                                                                 \
+		if (SECOND(USUAL_##effect, false, )) {                                             \
+			operation = &fleeting;                                                     \
+			if (call_after_usual_launch(&call, effect))                                \
+				return value;                                                      \
+			operation = &kept;                                                         \
+		}                                                                                  \
+		if (calls_back)                                                                    \
+			restore_guard(call.thread);                                                \
+		after(&call, effect);                                                              \
+		return STATUS_OR(value, call.result);                                              \
 	}
 
 #define PROCEDURE(name, types)                                                 \
@@ -118,6 +126,8 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		struct call call = { 0 };                                      \
 		bool recorded = REAL(name) && call_enter(&call, API_##name);   \
                                                                                \
+		if (recorded)                                                  \
+			window_follow(call.thread);                            \
 		call.start = clock_ticks();                                    \
 		if (REAL(name))                                                \
 			REAL(name) ARGUMENTS types;                            \

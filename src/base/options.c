@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/clock.h"
 #include "base/environment.h"
 
 const char *const run_mode_names[] = { "record", "time", "bench", "check", NULL };
@@ -44,6 +45,13 @@ const struct option_spec option_table[] = {
 	OPTION("stacks", "STACKS", FLAG, stacks, .help = "record host call stacks"),
 	OPTION("max-size", "MAX_SIZE", SIZE, max_size, .value_name = "SIZE", .minimum = 256 << 10,
 	       .help = "stop recording a process when its trace reaches SIZE, such as 500M"),
+	OPTION("paused", "PAUSED", FLAG, paused, .help = "start idle, and wait for npuinject ctl"),
+	OPTION("delay", "DELAY", SECONDS, delay_ns, .value_name = "SECONDS",
+	       .help = "stay idle for this long after the first runtime call"),
+	OPTION("duration", "DURATION", SECONDS, duration_ns, .value_name = "SECONDS", .minimum = 1,
+	       .help = "go idle after recording for this long"),
+	OPTION("step-kernel", "STEP_KERNEL", GLOBS, step_kernel, .value_name = "GLOB",
+	       .help = "for windows by steps: each launch of this kernel begins one"),
 	OPTION("suppressions", "SUPPRESSIONS", TEXT, suppressions, .value_name = "FILE",
 	       .help = "accept the findings that match a line KIND:GLOB of FILE"),
 	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
@@ -167,6 +175,19 @@ static bool parse_set(const char *const *words, const char *text, unsigned *set)
 	return chosen;
 }
 
+bool parse_seconds(const char *text, uint64_t *ns)
+{
+	static const char digits[] = "0123456789";
+	const char *point = text + strspn(text, digits), *fraction = point + (*point == '.');
+
+	if ((point == text && !*fraction) || fraction[strspn(fraction, digits)])
+		return false;
+	*ns = seconds_to_ns(strtoull(text, NULL, 10));
+	for (uint64_t unit = NS_PER_SECOND / 10; *fraction; unit /= 10)
+		*ns += unit * (uint64_t)(*fraction++ - '0');
+	return true;
+}
+
 static bool store(void *field, const struct option_spec *spec, const char *value)
 {
 	uint64_t number;
@@ -187,7 +208,10 @@ static bool store(void *field, const struct option_spec *spec, const char *value
 		return parse_set(spec->choices, value, field);
 	case OPTION_NUMBER:
 	case OPTION_SIZE:
-		if (!parse_number(value, spec->type == OPTION_SIZE, &number) ||
+	case OPTION_SECONDS:
+		if (!(spec->type == OPTION_SECONDS
+			      ? parse_seconds(value, &number)
+			      : parse_number(value, spec->type == OPTION_SIZE, &number)) ||
 		    number < spec->minimum)
 			return false;
 		*(uint64_t *)field = number;
@@ -215,6 +239,9 @@ static void describe_valid_values(const struct option_spec *spec, char *text, si
 	else if (spec->type == OPTION_SIZE)
 		snprintf(text, size, "a size such as 500M or 2G, %" PRIu64 "K or more",
 			 spec->minimum >> 10);
+	else if (spec->type == OPTION_SECONDS)
+		snprintf(text, size, "seconds such as 10 or 0.5%s",
+			 spec->minimum ? ", above 0" : "");
 	else if (!choices)
 		snprintf(text, size, "a %s that is not empty", spec->value_name);
 
@@ -255,14 +282,23 @@ bool options_read_environment(struct options *options, struct option_error *erro
 bool options_settle(struct options *options, struct option_error *error)
 {
 	options->stacks |= options->mode == MODE_CHECK;
-	options->graph_kernels &= options->mode == MODE_TIME || options->mode == MODE_BENCH;
+	options->paused |= options->dynolog || options->delay_ns || options->duration_ns;
+	if (options->paused && options->mode != MODE_RECORD && options->mode != MODE_TIME) {
+		snprintf(error->text, sizeof(error->text),
+			 "%s must see every call, so --paused, --dynolog, --delay and --duration "
+			 "are only for record and time",
+			 run_mode_names[options->mode]);
+		return false;
+	}
+	options->graph_kernels &=
+		options->mode == MODE_TIME || options->mode == MODE_BENCH || options->paused;
 	if (options->cache == CACHE_UNSET)
 		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
 	if (options->kill && options->first == UINT64_MAX) {
 		snprintf(error->text, sizeof(error->text), "--kill needs --first, to know when");
 		return false;
 	}
-	if (options->cache != CACHE_BOTH || options->mode != MODE_TIME)
+	if (options->cache != CACHE_BOTH || (options->mode != MODE_TIME && !options->paused))
 		return true;
 	snprintf(error->text, sizeof(error->text),
 		 "the cache setting 'both' needs bench, since time runs each launch once: expected "

@@ -66,6 +66,10 @@ struct options {
 	const char *range;
 	const char *kernel_dir;
 	const char *suppressions;
+	const char *step_kernel;
+	const char *dynolog;
+	uint64_t delay_ns;
+	uint64_t duration_ns;
 	uint64_t runs;
 	uint64_t max_size;
 	uint64_t skip;
@@ -83,6 +87,7 @@ struct options {
 	enum run_mode mode;
 	enum cache_policy cache;
 	enum clear_method clear_method;
+	bool paused; /* after options_settle(): it records only in windows */
 	bool overwrite;
 	bool stacks;
 	bool kill;
@@ -115,6 +120,7 @@ enum option_type {
 	OPTION_SET, /* choices parted by commas, or "all"; a bit for each */
 	OPTION_NUMBER,
 	OPTION_SIZE,
+	OPTION_SECONDS, /* with a fraction; stored as ns */
 };
 
 struct option_spec {
@@ -141,6 +147,9 @@ extern const struct option_spec option_mode;
 struct option_error {
 	char text[512];
 };
+
+/* Digits with an optional fraction, whatever the locale. */
+bool parse_seconds(const char *text, uint64_t *ns);
 
 /* `origin` is the flag or variable that an error should name. */
 bool option_set(struct options *options, const struct option_spec *spec, const char *value,

@@ -98,7 +98,7 @@ static struct arguments read_options(const struct command *command, int argc, ch
 			set_variable(option_table[at].variable, arguments.given[at]);
 	if (!options_read_environment(options, &error) || !options_settle(options, &error))
 		refuse("%s", error.text);
-	if (options->kernel_dir && options->mode != MODE_RECORD)
+	if (options->kernel_dir && (options->mode != MODE_RECORD || options->paused))
 		check_kernel_dir(options->kernel_dir);
 	return arguments;
 }
@@ -111,7 +111,8 @@ static void pass_options(const struct options *options, const struct arguments *
 	for (size_t at = 0; option_table[at].name; at++) {
 		if (!arguments->given[at])
 			continue;
-		if (option_table[at].device_work && options->mode == MODE_RECORD)
+		if (option_table[at].device_work && options->mode == MODE_RECORD &&
+		    !options->paused)
 			log_message("--%s has no effect in record, which adds no device work",
 				    option_table[at].name);
 		else if (option_table[at].bench_only && options->mode != MODE_BENCH)
@@ -170,6 +171,8 @@ static const char *why_no_answer(const struct profile *profile)
 {
 	const struct sample_counts *counts = &profile->counts;
 
+	if (!profile->conditions.mode && profile->run.processes.count)
+		return "this run has no window";
 	if (!profile->launches && !profile->graphs.replays)
 		return "there was no launch to time";
 	if (!counts->outcomes[OUTCOME_MEASURED])

@@ -22,6 +22,7 @@ struct piece {
 };
 
 struct builder {
+	uint32_t rests; /* as at its beginning */
 	size_t size;
 	size_t piece_count;
 	struct piece pieces[MOST_PIECES];
@@ -90,6 +91,7 @@ void builder_apply(const struct builder_operation *operation)
 	case BUILDER_BEGIN:
 		memset(builder->bytes, 0, MIN_OF(builder->size, sizeof(builder->bytes)));
 		builder->size = builder->piece_count = 0;
+		builder->rests = session.rests;
 		break;
 	case BUILDER_APPEND:
 	case BUILDER_APPEND_BUFFER:
@@ -116,7 +118,7 @@ size_t builder_read(const void *handle, uint8_t bytes[static SEEN_ARGUMENT_BYTES
 {
 	const struct builder *builder = (struct builder *)map_get(&builders, (uintptr_t)handle, 0);
 
-	if (!builder)
+	if (!builder || builder->rests != session.rests)
 		return 0;
 	copy_seen_part(bytes, 0, builder->bytes, builder->size);
 	for (size_t at = 0; at < builder->piece_count; at++) {

@@ -8,6 +8,7 @@
 #include "core/record.h"
 #include "core/streams.h"
 #include "core/tensors.h"
+#include "core/window.h"
 
 struct session session = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
@@ -119,19 +120,30 @@ static observer *const observers[OP_COUNT] = {
 	[OP_RESET] = changed_context,
 };
 
+void session_watch(uint32_t bit, bool on)
+{
+	if (on && is_at_rest(session.watching) && !is_at_rest(session.watching | bit))
+		session.rests++;
+	if (on)
+		session.watching |= bit;
+	else
+		session.watching &= ~bit;
+}
+
 void session_listen(enum listener listener, const struct mode *hooks)
 {
 	session.listeners[listener] = hooks;
-	if (hooks)
-		session.watching |= 1U << listener;
-	else
-		session.watching &= ~(1U << listener);
+	session_watch(1U << listener, hooks);
 }
 
 void call_before(struct call *call, const struct operation *operation)
 {
 	int saved_errno = *call->thread->errno_at;
 
+	if (session.watching & WATCH_WINDOWS) {
+		window_classify(call->api, operation);
+		window_follow(call->thread);
+	}
 	call->watched = true;
 	call->fetched = NULL;
 	entry_announce(call, operation);

@@ -32,7 +32,7 @@ static void record_launch(struct call *call, struct kernel *kernel, const struct
 	struct trace_launch record = { .kernel = kernel ? kernel_id(kernel) : 0,
 				       .blocks = launch->blocks };
 
-	if (kernel && !call->result)
+	if (kernel && !call->result && !call->thread->cursor.muted)
 		record.signature =
 			signature_in_full(kernel, timed && call->fetched ? call->fetched : launch);
 	if (!write_launch(call, timed ? TRACE_TIMED_LAUNCH : TRACE_LAUNCH, &record))

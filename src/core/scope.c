@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/pattern.h"
+#include "cann/api.h"
 #include "core/session.h"
 
 enum {
@@ -22,6 +23,7 @@ struct open_range {
 	struct label *domain;
 	struct label *name;
 	uint64_t id;
+	uint64_t started;
 	uint32_t tid;
 };
 
@@ -104,7 +106,7 @@ void scope_open_range(struct label *domain, uint64_t id, struct label *name)
 			 MOST_OPEN_RANGES);
 		remove_open_range(0);
 	}
-	open_ranges[open_count++] = (struct open_range){ domain, name, id, tid };
+	open_ranges[open_count++] = (struct open_range){ domain, name, id, clock_ticks(), tid };
 	scope_changes++;
 	registries_unlock();
 }
@@ -123,6 +125,33 @@ struct label *scope_close_range(const struct label *domain, uint64_t id)
 		}
 	registries_unlock();
 	return name;
+}
+
+void scope_repeat_open_ranges(struct trace_output *annex)
+{
+	struct trace_cursor cursor = { 0 };
+	struct trace_annotation *record;
+
+	trace_cursor_direct(&cursor, annex, 0);
+	registries_lock();
+	for (const struct open_range *open = open_ranges; open < open_ranges + open_count; open++) {
+		struct trace_annotation start = { .call.start = open->started,
+						  .action = TRACE_RANGE_START,
+						  .name = define_label(open->name),
+						  .domain = define_label(open->domain),
+						  .range_id = open->id };
+
+		trace_cursor_assign(&cursor, open->tid);
+		if (!(record = trace_reserve(&cursor, sizeof(*record)))) {
+			trace_count_loss(false);
+			break;
+		}
+		*record = start;
+		trace_publish(&record->call.head,
+			      TRACE_HEAD(TRACE_ANNOTATION, sizeof(*record), API_mstxRangeStartA));
+	}
+	registries_unlock();
+	trace_cursor_release(&cursor);
 }
 
 /* As reports print it: step/model:attention. */

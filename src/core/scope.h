@@ -34,6 +34,9 @@ void scope_open_range(struct label *domain, uint64_t id, struct label *name);
 /* On any thread. Returns the range's name. */
 struct label *scope_close_range(const struct label *domain, uint64_t id);
 
+/* So that a range can be reported from the annex that it ends in. */
+void scope_repeat_open_ranges(struct trace_output *annex);
+
 extern _Atomic uint32_t scope_changes __attribute__((visibility("hidden")));
 
 extern _Atomic uint32_t cases_begun __attribute__((visibility("hidden")));

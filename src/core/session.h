@@ -26,6 +26,7 @@ struct mode {
 
 /* Who is told of operations: in this order before one, and in the other after it. */
 enum listener {
+	LISTENER_STEPS,
 	LISTENER_KILL,
 	LISTENER_GRAPHS,
 	LISTENER_COOPERATION,
@@ -34,10 +35,24 @@ enum listener {
 	LISTENERS
 };
 
+/* The further bits of session.watching. */
+enum {
+	WATCH_WINDOWS = 1 << LISTENERS, /* the process records only in windows */
+	WATCH_AWAKE = 2 << LISTENERS,	/* and has one */
+};
+
+/* Between windows most calls pass unseen, unless a listener needs them all. These three do not. */
+static inline bool is_at_rest(uint32_t watching)
+{
+	return (watching & ~(1U << LISTENER_STEPS | 1U << LISTENER_STAMPS | 1U << LISTENER_MODE)) ==
+	       WATCH_WINDOWS;
+}
+
 struct session {
 	const struct mode *mode;
 	const struct mode *_Atomic listeners[LISTENERS];
 	_Atomic uint32_t watching; /* a bit for each listener that is there */
+	_Atomic uint32_t rests;	   /* how many have ended: what was noted before one may be stale */
 	bool simulated;
 	/* Forked from a process that had a device: the runtime here has lost its threads. */
 	bool runtime_inherited;
@@ -51,6 +66,7 @@ extern struct session session __attribute__((visibility("hidden")));
 
 /* NULL for none. Calls that are under way end with the listeners that they began with. */
 void session_listen(enum listener listener, const struct mode *hooks);
+void session_watch(uint32_t bit, bool on);
 
 static inline void registries_lock(void)
 {

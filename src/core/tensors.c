@@ -137,6 +137,18 @@ static void forget(struct descriptor *descriptor, uint64_t started)
 	free(descriptor);
 }
 
+/* With the lock held. During a rest, tensors are moved and destroyed unseen. */
+static void forget_all_if_stale(void)
+{
+	static uint32_t rests;
+
+	if (rests == session.rests)
+		return;
+	rests = session.rests;
+	while (descriptors)
+		forget(*(struct descriptor **)descriptors, UINT64_MAX);
+}
+
 static struct descriptor *add(const struct tensor_operation *operation)
 {
 	struct descriptor *descriptor = NULL;
@@ -280,6 +292,7 @@ struct memory_operation tensors_observe(const struct tensor_operation *operation
 
 	if (operation->handle) {
 		registries_lock();
+		forget_all_if_stale();
 		bounds = apply(operation, started);
 		registries_unlock();
 	}
@@ -314,6 +327,7 @@ void tensors_at(const uint64_t *words, size_t count, struct shapes *shapes)
 	if (!tensors_placed)
 		return;
 	registries_lock();
+	forget_all_if_stale();
 	for (size_t at = 0;
 	     at < count && shapes->value_count + 2 + HIGHEST_RANK <= ARRAY_SIZE(shapes->values);
 	     at++) {
@@ -334,6 +348,7 @@ bool tensor_at(uintptr_t address, uint64_t *bytes, aclDataType *type)
 	if (!tensors_placed)
 		return false;
 	registries_lock();
+	forget_all_if_stale();
 	site = find_site(address, address + 1);
 	if (site) {
 		*bytes = 0;

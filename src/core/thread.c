@@ -62,7 +62,7 @@ struct thread *thread_attach(void)
 	thread->inside = thread->running_callbacks = false;
 	thread->errno_at = &errno;
 	thread->context = NULL;
-	thread->scope_changes_seen = 0;
+	thread->scope_changes_seen = thread->window_generation = 0;
 	thread->range = NULL;
 	thread->configured = (struct configured_launch){ 0 };
 	trace_cursor_assign(&thread->cursor, (uint32_t)syscall(SYS_gettid));
@@ -91,6 +91,18 @@ bool threads_are_launching(void)
 			     thread->launches;
 	registries_unlock();
 	return launching;
+}
+
+bool threads_are_in_window(uint32_t generation)
+{
+	bool inside = false;
+
+	registries_lock();
+	for (const struct thread *thread = threads; thread; thread = thread->next)
+		inside |=
+			thread->in_use && thread->inside && thread->window_generation == generation;
+	registries_unlock();
+	return inside;
 }
 
 void threads_after_fork_in_child(void)

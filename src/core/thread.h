@@ -21,6 +21,7 @@ struct thread {
 	struct context *context;
 	uint32_t context_generation;
 
+	_Atomic uint32_t window_generation; /* that its cursor was set for */
 	uint32_t scope_changes_seen;
 	const struct range *range;
 
@@ -55,6 +56,9 @@ uint64_t threads_count_launches(void);
 
 /* Whether another thread that has launched kernels is in the runtime right now. */
 bool threads_are_launching(void);
+
+/* Whether a call that began in that generation of windows is under way. */
+bool threads_are_in_window(uint32_t generation);
 
 void threads_after_fork_in_child(void);
 

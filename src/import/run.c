@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "trace/folder.h"
 
@@ -205,10 +206,55 @@ static const char *find_newest(struct run *run)
 	return newest;
 }
 
-bool run_open(struct run *run, const char *path)
+uint32_t window_in_path(const char *path)
+{
+	const char *at = path ? strrchr(path, '@') : NULL;
+	size_t digits = at ? strspn(at + 1, "0123456789") : 0;
+
+	if (!digits || digits > 9 || at[1 + digits] || !access(path, F_OK))
+		return 0;
+	return (uint32_t)strtoul(at + 1, NULL, 10);
+}
+
+static bool has_window(const struct process *process, uint32_t number)
+{
+	struct trace_reader reader;
+	bool found;
+
+	if (trace_reader_open(&reader, process->path))
+		return false;
+	found = trace_reader_choose_window(&reader, number);
+	trace_reader_close(&reader);
+	return found;
+}
+
+static bool open_path(struct run *run)
 {
 	struct stat status;
 
+	if (stat(run->path, &status))
+		return refuse_run(run, run->path, strerror(errno));
+	return S_ISDIR(status.st_mode) ? open_folder(run) : open_file(run);
+}
+
+static bool open_window(struct run *run)
+{
+	const char *whole = run->path;
+	size_t kept = 0;
+
+	run->path = pool_format(&run->pool, "%.*s", (int)(strrchr(whole, '@') - whole), whole);
+	if (!open_path(run))
+		return false;
+	run->path = whole;
+	foreach(process, &run->processes)
+		if (has_window(process, run->window))
+			run->processes.items[kept++] = *process;
+	run->processes.count = kept;
+	return kept || refuse_run(run, whole, "the run has no such window, or it has yet to close");
+}
+
+bool run_open(struct run *run, const char *path)
+{
 	memset(run, 0, sizeof(*run));
 	pool_open(&run->pool);
 	run->path = path ? pool_text(&run->pool, path) : find_newest(run);
@@ -217,9 +263,8 @@ bool run_open(struct run *run, const char *path)
 			       "npuinject record or time";
 		return false;
 	}
-	if (stat(run->path, &status))
-		return refuse_run(run, run->path, strerror(errno));
-	return S_ISDIR(status.st_mode) ? open_folder(run) : open_file(run);
+	run->window = window_in_path(path);
+	return run->window ? open_window(run) : open_path(run);
 }
 
 void run_close(struct run *run)
@@ -279,6 +324,9 @@ bool process_open(struct run *run, struct process *process, struct trace_reader 
 	}
 	reader->file.header.repetition = process->header.repetition; /* among several runs */
 	process->header = reader->file.header;
+	/* A window that has closed is whole, whatever becomes of its process. */
+	if (run->window && trace_reader_choose_window(reader, run->window))
+		process->header.ending = TRACE_EXITED;
 	process->command = pool_text(&run->pool, trace_fact(reader, TRACE_FACT_COMMAND));
 	process->complete = process->header.ending == TRACE_EXITED && !reader->file.damage;
 	return true;

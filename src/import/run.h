@@ -21,6 +21,7 @@ struct run {
 	VECTOR(struct process) processes; /* by repetition, then by start */
 	VECTOR(const char *) warnings;
 	VECTOR(const char *) other_files; /* that it was read from */
+	uint32_t window; /* that RUN@N asked for; else 0 */
 	size_t unread_files;
 	size_t damaged_files; /* read only in part */
 	bool said_incomplete; /* by the report that it was read from */
@@ -28,13 +29,14 @@ struct run {
 };
 
 /*
- * Takes a run folder, a folder of several as repetitions, or one trace file; for NULL, the newest
+ * Takes a run folder, a folder of several as repetitions, one trace file, or RUN@N for one window; for NULL, the newest
  * run here. Close it either way.
  */
 bool run_open(struct run *run, const char *path);
 void run_close(struct run *run);
 
 bool is_run_folder(const char *path);
+uint32_t window_in_path(const char *path); /* the N of RUN@N, unless a file has that name; else 0 */
 uint64_t run_started_ns(const struct run *run); /* its first runtime call, since 1970 */
 bool run_is_complete(const struct run *run);
 bool run_holds_file(const struct run *run, const char *path);

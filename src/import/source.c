@@ -299,7 +299,7 @@ bool source_load(struct profile *profile, const char *path, enum grouping groupi
 	struct intake intake;
 	bool taken = true;
 
-	if (!path || is_run_folder(path) || is_trace(path))
+	if (!path || is_run_folder(path) || window_in_path(path) || is_trace(path))
 		return profile_load(profile, path, grouping, globs);
 	intake_open(&intake, profile, path, globs);
 	profile->grouping = grouping;

@@ -16,6 +16,7 @@ static __thread struct {
 	struct task_id ours;
 	struct task_id programs;
 	bool described;
+	uint32_t described_rests; /* after another rest, its launch has passed unseen */
 	rtArgsSizeInfo_t description;
 } footprint;
 
@@ -43,7 +44,7 @@ void footprint_begin(void)
 void footprint_end(void)
 {
 	footprint.has_ours = read_last_task(&footprint.ours);
-	if (footprint.described)
+	if (footprint.described && footprint.described_rests == session.rests)
 		REAL(rtSetExceptionExtInfo)(&footprint.description);
 	if (cann_last_error(false) == footprint.error_before)
 		return;
@@ -88,4 +89,5 @@ void footprint_keep_description(struct call *call, const struct operation *opera
 		return;
 	footprint.description = *operation->description;
 	footprint.described = true;
+	footprint.described_rests = session.rests;
 }

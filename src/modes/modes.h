@@ -10,4 +10,7 @@ extern const struct mode check_mode;
 /* --graph-kernels, beside either. */
 extern const struct mode stamps_listener;
 
+/* What `time` must go on hearing while it times nothing, so that it can begin at any moment. */
+const struct mode *time_standby(void);
+
 #endif

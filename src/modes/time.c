@@ -159,3 +159,21 @@ const struct mode time_mode = {
 		[OP_DESCRIBE_LAUNCH] = { NULL, footprint_keep_description },
 	},
 };
+
+static void after_untimed_launch(struct call *call, const struct operation *operation)
+{
+	footprint_launched();
+	after_submission(call, operation);
+}
+
+const struct mode *time_standby(void)
+{
+	static struct mode standby;
+
+	standby = time_mode;
+	standby.takes_samples = false;
+	standby.on[OP_LAUNCH].before = before_submission;
+	standby.on[OP_LAUNCH].after = after_untimed_launch;
+	standby.on[OP_RUN_GRAPH] = standby.on[OP_LAUNCH];
+	return &standby;
+}

@@ -18,6 +18,7 @@
 #include "modes/modes.h"
 #include "monitor/collector.h"
 #include "preload/settings.h"
+#include "preload/windows.h"
 
 static const struct mode record_mode;
 
@@ -62,6 +63,11 @@ static void say_where_the_run_is(const struct settings *settings)
 	char found[32] = "";
 
 	quote(settings->folder, folder);
+	if (session.options.paused) {
+		log_message("recorded only in windows%s; see the run with: npuinject report %s",
+			    session.simulated ? " on the simulator" : "", folder);
+		return;
+	}
 	if (findings)
 		snprintf(found, sizeof(found), ", with %" PRIu32 " finding%s", findings,
 			 findings == 1 ? "" : "s");
@@ -92,6 +98,8 @@ static void at_exit(void)
 		session.mode->exiting();
 	if (session.listeners[LISTENER_STAMPS] && !was_inside)
 		stamps_listener.exiting();
+	if (session.options.paused && !was_inside)
+		windows_end();
 	call_guard(thread, was_inside);
 
 	trace_mark_exit(threads_are_launching() ? TRACE_EXITED_MID_LAUNCH : TRACE_EXITED);
@@ -181,9 +189,11 @@ static void describe_session(void)
 {
 	describe_apis();
 	describe_command();
-	trace_define_fact(TRACE_FACT_MODE, run_mode_names[session.options.mode]);
+	/* Otherwise its windows say, so that a rank that was left idle differs from none. */
+	if (!session.options.paused)
+		trace_define_fact(TRACE_FACT_MODE, run_mode_names[session.options.mode]);
 	trace_define_fact(TRACE_FACT_SIMULATED, session.simulated ? "1" : "0");
-	if (session.mode->takes_samples)
+	if (session.mode->takes_samples && !session.options.paused)
 		trace_define_fact(TRACE_FACT_CACHE, cache_policy_names[session.options.cache]);
 }
 
@@ -283,8 +293,13 @@ static void start_once(void)
 		stacks_prepare();
 	pthread_once(&forks_watched, watch_forks);
 	pthread_mutex_lock(&start_lock);
-	if (state == NOT_STARTED)
-		state = start(settings, simulated) ? RECORDING : STANDING_ASIDE;
+	if (state == NOT_STARTED) {
+		bool started = start(settings, simulated);
+
+		if (started && settings->options.paused)
+			windows_begin(settings);
+		state = started ? RECORDING : STANDING_ASIDE;
+	}
 	pthread_mutex_unlock(&start_lock);
 }
 

@@ -122,11 +122,13 @@ static void read_settings(void)
 		options->kernel = kept(options->kernel);
 		options->symbol = kept(options->symbol);
 		options->exclude = kept(options->exclude);
+		options->step_kernel = kept(options->step_kernel);
+		options->dynolog = kept(options->dynolog);
 		choose_run();
 		if (options->suppressions)
 			read_rules(options->suppressions);
 		settings.suppressions = kept(environment_get(VARIABLE_RULES));
-		if (options->mode != MODE_RECORD)
+		if (options->mode != MODE_RECORD || options->paused)
 			find_kernels();
 		if (options->sim)
 			environment_set(VARIABLE_SIM_SOC, options->sim);

@@ -194,6 +194,8 @@ static bool keep_definition(struct trace_reader *reader, const void *record)
 	}
 	if (type == TRACE_OCCURRENCE)
 		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_occurrence);
+	if (type == TRACE_WINDOW)
+		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_window);
 	if (type == TRACE_RANGE && !is_sound_range(record))
 		return false;
 	if (type < ARRAY_SIZE(layouts) && layouts[type].fixed_bytes)
@@ -266,6 +268,10 @@ const char *trace_nth_fact(struct trace_reader *reader, const char *key, size_t 
 
 const char *trace_fact(struct trace_reader *reader, const char *key)
 {
+	if (reader->only.number && !strcmp(key, TRACE_FACT_MODE))
+		return reader->only.timed ? "time" : "record";
+	if (reader->only.number && !reader->only.timed && !strcmp(key, TRACE_FACT_CACHE))
+		return NULL;
 	return trace_nth_fact(reader, key, 0);
 }
 
@@ -335,9 +341,24 @@ void trace_each_occurrence(struct trace_reader *reader,
 		return;
 	while ((occurrence = next_of_type(reader, &scan, TRACE_OCCURRENCE)))
 		if (TRACE_HEAD_BYTES(occurrence->head) >= sizeof(*occurrence) &&
-		    occurrence->ticks >= reader->file.header.started.ticks)
+		    occurrence->ticks >= MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
+ (!reader->only.number || occurrence->ticks <= reader->only.closed))
 			visit(occurrence, context);
 	trace_scan_close(&scan);
+}
+
+bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number)
+{
+	const struct trace_window *window;
+	struct trace_scan scan;
+
+	if (!trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+		return false;
+	while (!reader->only.number && (window = next_of_type(reader, &scan, TRACE_WINDOW)))
+		if (TRACE_HEAD_BYTES(window->head) >= sizeof(*window) && window->number == number)
+			reader->only = *window;
+	trace_scan_close(&scan);
+	return reader->only.number;
 }
 
 static void enter_scope(struct trace_reader *reader, const void *record, size_t bytes)
@@ -345,6 +366,7 @@ static void enter_scope(struct trace_reader *reader, const void *record, size_t 
 	struct trace_thread thread = { 0 };
 
 	memcpy(&thread, record, MIN_OF(bytes, sizeof(thread)));
+	reader->window = 0;
 	reader->tid = thread.tid;
 	reader->case_name = thread.case_name;
 	reader->range = thread.range;
@@ -356,18 +378,21 @@ bool trace_seek_call(struct trace_reader *reader)
 
 	while (trace_scan_record(scan, &reader->file, reader->call_chunks)) {
 		uint32_t head = trace_scan_head(scan);
+		bool wanted = !reader->only.number || reader->window == reader->only.number;
 
 		if (TRACE_HEAD_BYTES(head) < trace_call_bytes(head)) {
 			trace_scan_abandon(scan, &reader->file, "a call is too short");
 			continue;
 		}
-		if (trace_call_bytes(head))
+		if (trace_call_bytes(head) && wanted)
 			return true;
 		if (TRACE_HEAD_TYPE(head) == TRACE_THREAD)
 			enter_scope(reader, scan->next, TRACE_HEAD_BYTES(head));
-		else if (TRACE_HEAD_TYPE(head) != TRACE_ENTRY)
+		else if (TRACE_HEAD_TYPE(head) == TRACE_IN_WINDOW)
+			reader->window = ((const struct trace_in_window *)scan->next)->window;
+		else if (TRACE_HEAD_TYPE(head) != TRACE_ENTRY && wanted)
 			reader->unknown_calls++;
-		if (reader->aside)
+		if (reader->aside && wanted)
 			reader->aside(reader, scan->next);
 		scan->next += TRACE_HEAD_BYTES(head);
 	}
@@ -397,7 +422,7 @@ void trace_reader_rewind(struct trace_reader *reader)
 {
 	trace_scan_rewind(&reader->calls);
 	reader->unknown_calls = 0;
-	reader->tid = reader->case_name = reader->range = 0;
+	reader->window = reader->tid = reader->case_name = reader->range = 0;
 }
 
 static void release_definitions(struct trace_definitions *known)

@@ -24,7 +24,9 @@ struct trace_reader {
 	struct trace_scan calls;
 	struct trace_definitions *definitions;
 	size_t call_chunks; /* as at opening: a busy writer must not keep us reading for ever */
+	struct trace_window only; /* number 0: all calls are given */
 	/* Of the latest event. */
+	uint32_t window;
 	uint32_t tid;
 	uint32_t case_name;
 	uint32_t range;
@@ -63,6 +65,10 @@ struct trace_event {
 
 /* Fails as trace_file_open() does. */
 int trace_reader_open(struct trace_reader *reader, const char *path);
+
+/* Before the first call: leaves out all but that window. False when the file has not completed it. */
+bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number);
+
 void trace_reader_rewind(struct trace_reader *reader);
 void trace_reader_close(struct trace_reader *reader);
 

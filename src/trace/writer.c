@@ -135,6 +135,11 @@ void trace_set_rank(int32_t rank)
 	pthread_mutex_unlock(&lock);
 }
 
+int32_t trace_rank(void)
+{
+	return file.header->rank;
+}
+
 bool trace_is_full(void)
 {
 	return file.full;

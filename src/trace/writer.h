@@ -27,6 +27,7 @@ int trace_open(const struct trace_identity *identity);
 void trace_mark_exit(enum trace_ending ending);
 
 void trace_set_rank(int32_t rank);
+int32_t trace_rank(void);
 
 bool trace_is_full(void);
 void trace_count_loss(bool launch);
