@@ -28,6 +28,7 @@ include src/inject/Makemodule.am
 include src/modes/Makemodule.am
 include src/modes/check/Makemodule.am
 include src/monitor/Makemodule.am
+include src/rpc/Makemodule.am
 include src/preload/Makemodule.am
 include hooks/Makemodule.am
 include src/import/Makemodule.am

@@ -16,6 +16,7 @@ const char *const check_names[] = { "memory", "sync",	     "leak", "nonfinite",
 				    "uninit", "determinism", NULL };
 const char *const cache_policy_names[] = { "keep", "clear", "both", NULL };
 const char *const clear_method_names[] = { "auto", "own", "vendor", "runtime", NULL };
+const char *const mailbox_place_names[] = { "auto", "host", "device", NULL };
 
 /* Each no is followed by its yes. */
 static const char *const flag_words[] = {
@@ -54,6 +55,13 @@ const struct option_spec option_table[] = {
 	       .help = "for windows by steps: each launch of this kernel begins one"),
 	OPTION("suppressions", "SUPPRESSIONS", TEXT, suppressions, .value_name = "FILE",
 	       .help = "accept the findings that match a line KIND:GLOB of FILE"),
+	OPTION("wait-limit", "WAIT_LIMIT", NUMBER, wait_limit, .value_name = "SECONDS",
+	       .minimum = 1,
+	       .help = "give up on a sample, or a kernel's call, that takes longer (default: 10)"),
+	OPTION("mailbox", "MAILBOX", CHOICE, mailbox, .choices = mailbox_place_names,
+	       .help = "whose memory kernels call the host through (default: the host's)"),
+	OPTION("kernel-heap", "KERNEL_HEAP", SIZE, kernel_heap, .value_name = "SIZE",
+	       .help = "the pool of npu_malloc on each device (default: 8M)"),
 	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
 	       .device_work = true, .help = "time only kernels that match; may be repeated"),
 	OPTION("symbol", "SYMBOL", GLOBS, symbol, .value_name = "GLOB", .device_work = true,
@@ -81,9 +89,6 @@ const struct option_spec option_table[] = {
 	       .help = "how to clear L2 (default: the first that works)"),
 	OPTION("wait", "WAIT", FLAG, wait, .device_work = true,
 	       .help = "wait for room instead of skipping a sample when the host is far ahead"),
-	OPTION("wait-limit", "WAIT_LIMIT", NUMBER, wait_limit, .value_name = "SECONDS",
-	       .minimum = 1, .device_work = true,
-	       .help = "give up on a sample that takes longer (default: 10)"),
 	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true, .times = true,
 	       .help = "do not hold the stream; times then include the host's launch cost"),
 	OPTION("graph-kernels", "GRAPH_KERNELS", FLAG, graph_kernels, .device_work = true,

@@ -49,11 +49,18 @@ enum clear_method {
 	CLEAR_RUNTIME,
 };
 
+enum mailbox_place {
+	MAILBOX_AUTO,
+	MAILBOX_HOST,
+	MAILBOX_DEVICE,
+};
+
 /* The names of the enumerations above, each ending in NULL. */
 extern const char *const run_mode_names[];
 extern const char *const check_names[];
 extern const char *const cache_policy_names[];
 extern const char *const clear_method_names[];
+extern const char *const mailbox_place_names[];
 
 /* Strings point into the arguments or the environment, and are NULL when not given. */
 struct options {
@@ -84,10 +91,12 @@ struct options {
 	uint64_t graph_slots;
 	uint64_t quarantine;
 	unsigned checks;
+	uint64_t kernel_heap;
 	enum run_mode mode;
 	enum cache_policy cache;
 	enum clear_method clear_method;
 	bool paused; /* after options_settle(): it records only in windows */
+	enum mailbox_place mailbox;
 	bool overwrite;
 	bool stacks;
 	bool kill;
@@ -110,6 +119,7 @@ struct options {
 			   .quarantine = 64 << 20,              \
 			   .checks = CHECK_MEMORY,              \
 			   .graph_slots = 1024,                 \
+			   .kernel_heap = 8 << 20,              \
 			   .cache = CACHE_UNSET })
 
 enum option_type {

@@ -222,3 +222,55 @@ int cann_describe_pointer(const void *pointer, aclrtPtrAttributes *attributes)
 	return EITHER(aclrtPointerGetAttributes, (pointer, attributes), rtsPointerGetAttributes,
 		      (pointer, (rtPtrAttributes_t *)attributes));
 }
+
+bool cann_stream_is_busy(aclrtStream stream)
+{
+	aclrtStreamStatus status = ACL_STREAM_STATUS_COMPLETE;
+
+	return EITHER(aclrtStreamQuery, (stream, &status), rtStreamQuery, (stream)) ==
+		       ACL_ERROR_RT_STREAM_NOT_COMPLETE ||
+	       status == ACL_STREAM_STATUS_NOT_READY;
+}
+
+int cann_write_value(uint64_t *address, uint64_t value, aclrtStream stream)
+{
+	return TWINS(aclrtValueWrite, rtsValueWrite, address, value, 0, stream);
+}
+
+bool cann_cores_cannot_map(int32_t device)
+{
+	cann_enum can;
+
+	for (cann_enum engine = ACL_RT_HAC_TYPE_AIC; engine <= ACL_RT_HAC_TYPE_AIV; engine++)
+		if (!TWINS(aclrtHostMemMapCapabilities, rtHostMemMapCapabilities, (uint32_t)device,
+			   engine, &can) &&
+		    !can)
+			return true;
+	return false;
+}
+
+int cann_map_host(void *memory, size_t bytes, void **device_address)
+{
+	return TWINS(aclrtHostRegister, rtsHostRegister, memory, bytes, ACL_HOST_REGISTER_MAPPED,
+		     device_address);
+}
+
+int cann_unmap_host(void *memory)
+{
+	return TWINS(aclrtHostUnregister, rtsHostUnregister, memory);
+}
+
+int cann_find_global(void *binary, const char *name, uint64_t offset, void **address)
+{
+	int error = TWINS(aclrtBinaryGetGlobal, rtBinaryGetGlobal, binary, name, address, NULL);
+
+	if (error != ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
+		return error;
+	error = EITHER(aclrtBinaryGetDevAddress, (binary, address, &(size_t){ 0 }),
+		       rtsBinaryGetDevAddress, (binary, address, &(uint32_t){ 0 }));
+	/* An object that is loaded lazily has no address before its first launch. */
+	if (error || !*address)
+		return error ?: ACL_ERROR_RT_SYMBOL_NOT_FOUND;
+	*address = (char *)*address + offset;
+	return 0;
+}

@@ -22,6 +22,8 @@ int cann_create_stream(aclrtStream *stream);
 int cann_synchronize(aclrtStream stream, int32_t timeout_ms);
 bool cann_stream_is_idle(aclrtStream stream);
 int cann_synchronize_device(void);
+bool cann_stream_is_busy(aclrtStream stream); /* one that has failed is neither */
+int cann_write_value(uint64_t *address, uint64_t value, aclrtStream stream);
 int cann_destroy_stream(aclrtStream stream);
 
 /* The model that the stream is capturing into, or NULL. Only on a chip that can capture. */
@@ -48,6 +50,11 @@ int cann_allocate(void **memory, size_t bytes);
 int cann_free(void *memory);
 int cann_allocate_host(void **memory, size_t bytes);
 int cann_free_host(void *memory);
+bool cann_cores_cannot_map(int32_t device); /* false too when the driver cannot tell */
+int cann_map_host(void *memory, size_t bytes, void **device_address);
+int cann_unmap_host(void *memory);
+/* On the current device. A release before 9.1 gives only the object's address, hence `offset`. */
+int cann_find_global(void *binary, const char *name, uint64_t offset, void **address);
 /* The first four kinds are the same in both layers. */
 int cann_copy(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind);
 int cann_queue_transfer(void *to, const void *from, size_t bytes, aclrtMemcpyKind kind,

@@ -9,11 +9,18 @@ static const struct {
 	struct chip chip;
 } socs[] = {
 #define SOC(name, series, architecture, l2_mib, cube_cores, vector_cores) \
-	{ name, { series, (uint64_t)(l2_mib) << 20, cube_cores } },
+	{ name, { series, (uint64_t)(l2_mib) << 20, cube_cores, .tick_ns = 0 } },
 #include "cann/socs.def"
 };
 
-bool chip_look_up(const char *soc, struct chip *chip)
+static const struct chip abilities[] = {
+	{ "Ascend910B", .tick_ns = 20, .maps_host_memory = true, .writes_values = true },
+	{ "Ascend910_93", .tick_ns = 20, .maps_host_memory = true, .writes_values = true },
+	{ "Ascend950", .tick_ns = 1, .maps_host_memory = true, .writes_values = true },
+	{ "Ascend350", .tick_ns = 1, .maps_host_memory = true, .writes_values = true },
+};
+
+static bool find_soc(const char *soc, struct chip *chip)
 {
 	*chip = (struct chip){ .series = "" };
 	for (size_t at = 0; at < ARRAY_SIZE(socs); at++) {
@@ -27,4 +34,18 @@ bool chip_look_up(const char *soc, struct chip *chip)
 			chip->series = series;
 	}
 	return false;
+}
+
+bool chip_look_up(const char *soc, struct chip *chip)
+{
+	bool known = find_soc(soc, chip);
+
+	for (const struct chip *series = abilities; series < abilities + ARRAY_SIZE(abilities);
+	     series++)
+		if (!strcmp(series->series, chip->series)) {
+			chip->tick_ns = series->tick_ns;
+			chip->maps_host_memory = series->maps_host_memory;
+			chip->writes_values = series->writes_values;
+		}
+	return known;
 }

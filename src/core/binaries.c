@@ -99,7 +99,7 @@ static struct binary *add_binary(struct trace_binary *record, const void *data, 
 	record->id = defined + 1;
 	if (trace_define(TRACE_BINARY, record, sizeof(*record), path, strlen(path) + 1))
 		binary->id = ++defined;
-	symbols_list(data, record->bytes, add_symbol, binary);
+	binary->link_offset = symbols_list(data, record->bytes, add_symbol, binary);
 	return binary;
 }
 

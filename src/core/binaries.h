@@ -13,6 +13,7 @@
 struct binary {
 	uint32_t id; /* in the trace */
 	struct kernel *first_kernel;
+	uint64_t link_offset; /* 0 unless its kernels can call the host */
 };
 
 struct kernel {
@@ -41,6 +42,12 @@ struct binary *binary_from_file(const char *path);
 struct kernel *kernel_named(const struct binary *binary, const char *name,
 			    enum trace_kernel_role role);
 struct kernel *kernel_keyed(const struct binary *binary, uint64_t tiling_key);
+
+/* Such a kernel must not be replayed: it would print, and allocate, again. */
+static inline bool kernel_calls_host(const struct kernel *kernel)
+{
+	return kernel && kernel->binary && kernel->binary->link_offset;
+}
 
 uint32_t kernel_define(struct kernel *kernel);
 

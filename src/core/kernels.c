@@ -126,6 +126,8 @@ static void note_load(const struct binary_operation *operation)
 				: binary_from_data(operation->data, operation->bytes, "");
 	struct load *load;
 
+	if (binary && binary->link_offset && !session.runtime_inherited)
+		session_listen(LISTENER_RPC, session.rpc);
 	registries_lock();
 	load = load_of(operation->handle);
 	if (load == &strays && (load = calloc(1, sizeof(*load))))

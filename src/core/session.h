@@ -28,6 +28,7 @@ struct mode {
 enum listener {
 	LISTENER_STEPS,
 	LISTENER_KILL,
+	LISTENER_RPC,
 	LISTENER_GRAPHS,
 	LISTENER_COOPERATION,
 	LISTENER_MODE,
@@ -51,6 +52,7 @@ static inline bool is_at_rest(uint32_t watching)
 struct session {
 	const struct mode *mode;
 	const struct mode *_Atomic listeners[LISTENERS];
+	const struct mode *rpc;	   /* listens once an object is loaded that calls the host */
 	_Atomic uint32_t watching; /* a bit for each listener that is there */
 	_Atomic uint32_t rests;	   /* how many have ended: what was noted before one may be stale */
 	bool simulated;

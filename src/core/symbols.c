@@ -70,10 +70,11 @@ static void list_entries(const struct listing *listing, struct meta_span records
 			listing->visit(listing->binary, name, key);
 }
 
-static void list_symbols(const struct listing *listing, const struct section *table)
+static uint64_t list_symbols(const struct listing *listing, const struct section *table)
 {
 	struct meta_span strings = section_at(listing, table->link).data;
 	char name[KERNEL_NAME_SIZE];
+	uint64_t link_offset = 0;
 
 	for (size_t base = 0; base + sizeof(Elf64_Sym) <= table->data.size;
 	     base += sizeof(Elf64_Sym)) {
@@ -86,10 +87,16 @@ static void list_symbols(const struct listing *listing, const struct section *ta
 
 		if (symbol_is_kernel(&symbol) && read_name(strings, symbol.st_name, "", name))
 			listing->visit(listing->binary, name, tiling_key_of_name(name));
+		else if (symbol.st_info == ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT) &&
+			 read_name(strings, symbol.st_name, "", name) &&
+			 !strcmp(name, RPC_LINK_SYMBOL))
+			link_offset = FIELD(table->data, base, Elf64_Sym, st_value);
 	}
+	return link_offset;
 }
 
-void symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit, struct binary *binary)
+uint64_t symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit,
+		      struct binary *binary)
 {
 	struct listing listing = { .visit = visit, .binary = binary };
 	struct section symbols = { 0 };
@@ -98,7 +105,7 @@ void symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit, str
 
 	if (bytes < sizeof(Elf64_Ehdr) || memcmp(image, ELFMAG, SELFMAG) != 0 ||
 	    image[EI_CLASS] != ELFCLASS64)
-		return;
+		return 0;
 	listing.image = (struct meta_span){ image, bytes, image[EI_DATA] == ELFDATA2MSB };
 	listing.section_table = FIELD(listing.image, 0, Elf64_Ehdr, e_shoff);
 	listing.section_count = FIELD(listing.image, 0, Elf64_Ehdr, e_shnum);
@@ -112,5 +119,5 @@ void symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit, str
 		else if (read_name(section_names, section.name, META_SECTION_PREFIX, name))
 			list_entries(&listing, section.data, name);
 	}
-	list_symbols(&listing, &symbols);
+	return list_symbols(&listing, &symbols);
 }

@@ -13,7 +13,9 @@ typedef void symbol_visitor(struct binary *binary, const char *name, uint64_t ti
 /*
  * Visits the keys that metadata sets, then every symbol with the key that its name gives: the first
  * visit to a name has the key that counts. Whatever is damaged, or is not ELF, is passed over.
+ * Returns the value of RPC_LINK_SYMBOL, or 0.
  */
-void symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit, struct binary *binary);
+uint64_t symbols_list(const uint8_t *image, size_t bytes, symbol_visitor *visit,
+		      struct binary *binary);
 
 #endif

@@ -368,6 +368,7 @@ static void load_process(struct loader *loader, struct process *process)
 	}
 	coverage_add(&profile->coverage, &loader->reader.file);
 	findings_read(&profile->findings, &profile->run, process, &loader->reader);
+	messages_read(&profile->messages, &profile->run.pool, &loader->reader);
 	merge_conditions(profile, &loader->reader, &loader->disagreed);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
 	profile->lost += process->header.lost;
@@ -412,6 +413,7 @@ void profile_release(struct profile *profile)
 	timing_release(&profile->floor);
 	graphs_release(&profile->graphs);
 	findings_release(&profile->findings);
+	messages_release(&profile->messages);
 	free(profile->groups.items);
 	free(profile->portions.items);
 	free(profile->cards.items);

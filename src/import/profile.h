@@ -6,6 +6,7 @@
 #include "import/finding.h"
 #include "import/graph.h"
 #include "import/kernel.h"
+#include "import/message.h"
 #include "import/range.h"
 #include "import/symbols.h"
 
@@ -96,6 +97,7 @@ struct profile {
 	struct sample_counts counts;
 	struct findings findings;
 	struct trace_tallies coverage;
+	struct messages messages;
 	bool has_stacks;
 	bool mixed;	      /* its parts were made under different conditions */
 	bool partial;	      /* it is from a report that left rows out */

@@ -12,6 +12,8 @@ enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch
 {
 	if (kernel_is_for_ai_cpu(kernel, &launch->kernel))
 		return STOP_AI_CPU;
+	if (kernel_calls_host(kernel))
+		return STOP_CALLS_HOST;
 	return quiet_memory_is_shared() ? STOP_SHARED_MEMORY : CAN_REPLAY;
 }
 

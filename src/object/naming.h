@@ -17,6 +17,9 @@
 #define META_SECTION ".ascend.meta"
 #define META_SECTION_PREFIX META_SECTION "."
 
+/* What an object has when it is built with <npuinject/rpc.h>. */
+#define RPC_LINK_SYMBOL "npuinject_rpc_link"
+
 #define EM_ASCEND 0x1029
 
 enum mix_half {

@@ -6,6 +6,7 @@
 #include "output/findings.h"
 #include "output/graph_events.h"
 #include "output/json.h"
+#include "output/messages.h"
 #include "output/report.h"
 
 #define NAME_OF(names, index) TEXT_VALUE((index) < ARRAY_SIZE(names) ? (names)[index] : NULL)
@@ -284,6 +285,18 @@ static void export_call(struct exporter *exporter, const struct trace_event *eve
 	json_put_line(&exporter->json, &row);
 }
 
+static void export_message(const struct trace_message *message, void *context)
+{
+	struct exporter *exporter = context;
+	const struct trace_kernel *kernel = trace_kernel(&exporter->reader, message->kernel);
+	struct row row;
+
+	row.count = 0;
+	describe_message(&row, &exporter->reader, message);
+	row_add(&row, "kernel", NULL, VALUE_IF(kernel, TEXT_VALUE(kernel_name(exporter, kernel))));
+	json_put_line(&exporter->json, &row);
+}
+
 static void export_heading(struct exporter *exporter, const struct process *process)
 {
 	static const char *const facts[] = { TRACE_FACT_MODE,	      TRACE_FACT_SOC,
@@ -318,6 +331,7 @@ static void export_process(struct exporter *exporter, struct process *process)
 		graph_events_write(&exporter->graphs, &event);
 	}
 	graph_events_close(&exporter->graphs);
+	trace_each_message(&exporter->reader, export_message, exporter);
 	findings_read(&exporter->findings, exporter->run, process, &exporter->reader);
 	overlaps_release(&exporter->overlaps);
 	map_release(&exporter->names);

@@ -6,6 +6,7 @@
 #include "output/findings.h"
 #include "output/graphs.h"
 #include "output/json.h"
+#include "output/messages.h"
 #include "output/report.h"
 
 enum {
@@ -78,6 +79,7 @@ void report_write_json(const struct summary *summary, FILE *out)
 		json_put_table(&json, table_keys[profile->grouping], &groups);
 	graphs_put(summary, &json);
 	coverage_put(profile, &json);
+	messages_put(&profile->messages, &json);
 	findings_put(&profile->findings, &json);
 	json_close(&json);
 }

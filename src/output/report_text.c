@@ -4,6 +4,7 @@
 #include "output/findings.h"
 #include "output/graphs.h"
 #include "output/markup.h"
+#include "output/messages.h"
 #include "output/report.h"
 #include "output/text.h"
 
@@ -29,6 +30,7 @@ static void write_report(const struct summary *summary, const struct page *page,
 	}
 	if (summary->profile->grouping == BY_KERNEL)
 		graphs_write_tables(summary, page->out, write_table);
+	messages_write(&summary->profile->messages, page, write_table);
 	findings_write(&summary->profile->findings, page);
 	report_write_notes(summary, page);
 }

@@ -19,6 +19,7 @@
 #include "monitor/collector.h"
 #include "preload/settings.h"
 #include "preload/windows.h"
+#include "rpc/rpc.h"
 
 static const struct mode record_mode;
 
@@ -96,8 +97,12 @@ static void at_exit(void)
 	call_guard(thread, true);
 	if (session.mode->exiting && !was_inside)
 		session.mode->exiting();
-	if (session.listeners[LISTENER_STAMPS] && !was_inside)
-		stamps_listener.exiting();
+	for (size_t at = LISTENERS; !was_inside && at--;) {
+		const struct mode *listener = session.listeners[at];
+
+		if (at != LISTENER_MODE && listener && listener->exiting)
+			listener->exiting();
+	}
 	if (session.options.paused && !was_inside)
 		windows_end();
 	call_guard(thread, was_inside);
@@ -144,6 +149,7 @@ static void after_fork_in_child(void)
 	session.exiting_thread = NULL;
 	if (contexts_first()) {
 		session.runtime_inherited = true;
+		session_listen(LISTENER_RPC, NULL);
 		choose_mode(&record_mode);
 		session_listen(LISTENER_STAMPS, NULL);
 	}
@@ -259,6 +265,7 @@ static bool start(const struct settings *settings, bool simulated)
 		log_message("NPUINJECT_RUNS needs the npuinject command; the program runs once");
 	session.options = settings->options;
 	session.simulated = simulated;
+	session.rpc = &rpc_listener;
 	choose_mode(modes[session.options.mode]);
 	if (session.options.graph_kernels)
 		session_listen(LISTENER_STAMPS, &stamps_listener);

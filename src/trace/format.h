@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "trace/format_findings.h"
+#include "trace/format_messages.h"
 #include "trace/format_tallies.h"
 
 #define TRACE_MAGIC "NPUTRACE"
@@ -98,6 +99,7 @@ enum trace_type {
 	TRACE_PART = 17,
 	TRACE_COMMUNICATOR = 20,
 	TRACE_WINDOW = 24,
+	TRACE_MESSAGE = 28,
 	/* In chunks of calls. */
 	TRACE_THREAD = 32,
 	TRACE_CALL = 33,
@@ -138,6 +140,7 @@ struct trace_fact {
 #define TRACE_FACT_CLEAR_OBJECT "clear_object" /* path of the kernel that served */
 #define TRACE_FACT_FLOOR_METHOD "floor_method" /* own, vendor; absent if none ran */
 #define TRACE_FACT_FLOOR_OBJECT "floor_object"
+#define TRACE_FACT_MAILBOX "mailbox" /* host, device; absent unless a kernel could call us */
 
 /* `count` names, each ending in NUL, for the API numbers from `first` on. */
 struct trace_api_names {
@@ -488,7 +491,8 @@ struct trace_timed_launch {
 	X(HOST_MEMORY, "host_memory", "timed once in place: its arguments reach host memory") \
 	X(NO_ROOM, "no_room", "timed once in place: there is no room for a snapshot")         \
 	X(AI_CPU, "ai_cpu",                                                                   \
-	  "timed once in place: an AI CPU kernel has state that we cannot restore")
+	  "timed once in place: an AI CPU kernel has state that we cannot restore")           \
+	X(CALLS_HOST, "calls_host", "timed once in place: it can call the host, as npu_printf does")
 
 enum trace_stop {
 #define X(constant, key, meaning) STOP_##constant,

@@ -171,6 +171,14 @@ static bool are_sound_shapes(const struct trace_shapes *shapes)
 	return true;
 }
 
+static bool is_sound_message(const struct trace_message *message)
+{
+	const char *text = message->text;
+
+	return take_text(&text, (const char *)message + TRACE_HEAD_BYTES(message->head)) &&
+	       message->device_start_ns <= message->device_end_ns;
+}
+
 /* So that no range can lie within itself. */
 static bool is_sound_range(const struct trace_range *range)
 {
@@ -192,6 +200,8 @@ static bool keep_definition(struct trace_reader *reader, const void *record)
 		reader->definitions->has_shapes = true;
 		return are_sound_shapes(record);
 	}
+	if (type == TRACE_MESSAGE)
+		return is_sound_message(record);
 	if (type == TRACE_OCCURRENCE)
 		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_occurrence);
 	if (type == TRACE_WINDOW)
@@ -359,6 +369,23 @@ bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number)
 			reader->only = *window;
 	trace_scan_close(&scan);
 	return reader->only.number;
+}
+
+void trace_each_message(struct trace_reader *reader,
+			void (*visit)(const struct trace_message *message, void *context),
+			void *context)
+{
+	const struct trace_message *message;
+	struct trace_scan scan;
+
+	if (!trace_fact(reader, TRACE_FACT_MAILBOX) ||
+	    !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+		return;
+	while ((message = next_of_type(reader, &scan, TRACE_MESSAGE)))
+		if (is_sound_message(message) && message->kind < MESSAGE_KINDS &&
+		    message->ticks >= reader->file.header.started.ticks)
+			visit(message, context);
+	trace_scan_close(&scan);
 }
 
 static void enter_scope(struct trace_reader *reader, const void *record, size_t bytes)

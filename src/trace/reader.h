@@ -122,6 +122,11 @@ void trace_each_occurrence(struct trace_reader *reader,
 			   void (*visit)(const struct trace_occurrence *occurrence, void *context),
 			   void *context);
 
+/* Likewise, and in the order of their arrival. */
+void trace_each_message(struct trace_reader *reader,
+			void (*visit)(const struct trace_message *message, void *context),
+			void *context);
+
 struct trace_tensor {
 	int64_t type;
 	int64_t rank;

@@ -32,10 +32,15 @@ enum dcci_dst_t {
 
 int64_t get_block_idx();
 int64_t get_block_num();
+int64_t get_coreid();
 void pipe_barrier(pipe_t pipe);
 
 #if __CCE_AICORE__ != 200
 int64_t get_sys_cnt();
+enum mem_dsb_t {
+	DSB_ALL
+};
+void dsb(mem_dsb_t what);
 #endif
 
 #if __CCE_AICORE__ == 310

@@ -66,6 +66,9 @@ NPU_INLINE void npu_flush(void)
 #else
 	dcci((NPU_GM uint64_t *)0, ENTIRE_DATA_CACHE);
 #endif
+#ifndef NPUDEV_M200
+	dsb((mem_dsb_t)0); /* or a later store could arrive first */
+#endif
 	pipe_barrier(PIPE_ALL);
 }
 
@@ -124,6 +127,12 @@ NPU_INLINE void npu_dma_touch(NPU_GM const void *from, uint32_t bytes)
 	npu_dma_in(npu_local(0), from, bytes);
 #endif
 }
+
+#ifdef NPUDEV_C310
+#define NPUDEV_TICKS_PER_US 1000
+#else
+#define NPUDEV_TICKS_PER_US 50
+#endif
 
 #ifndef NPUDEV_M200
 NPU_INLINE uint64_t npu_clock(void)

@@ -35,6 +35,8 @@ NPUSIM_EXTERN void npusim_dma_out(void *to, const void *from, uint32_t bytes);
 NPUSIM_EXTERN void npusim_dma_touch(const void *from, uint32_t bytes);
 NPUSIM_EXTERN uint64_t npusim_clock(void);
 NPUSIM_EXTERN void npusim_work_ns(uint64_t ns);
+NPUSIM_EXTERN uint64_t npusim_core_idx(void);
+NPUSIM_EXTERN uint64_t npusim_pause(void);
 
 #define npu_block_idx npusim_block_idx
 #define npu_block_num npusim_block_num

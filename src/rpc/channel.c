@@ -1,0 +1,205 @@
+#include "rpc/channel.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cann/calls.h"
+#include "rpc/links.h"
+#include "rpc/messages.h"
+
+static struct channel *_Atomic channels;
+
+struct channel *channels_first(void)
+{
+	return channels;
+}
+
+static int enter(const struct context *context)
+{
+	static const struct context *current;
+	static uint32_t generation;
+	int error;
+
+	if (context == current && context->generation == generation)
+		return 0;
+	generation = context->generation;
+	error = cann_set_context(context->handle);
+	/* Or another thread's capture would refuse this one's copies. */
+	if (!error && !current)
+		cann_exchange_capture_mode(
+			&(aclmdlRICaptureMode){ ACL_MODEL_RI_CAPTURE_MODE_RELAXED });
+	if (!error)
+		current = context;
+	return error;
+}
+
+static void reserve_pool(struct channel *channel)
+{
+	uint64_t bytes = session.options.kernel_heap;
+	void *pool;
+	int error = bytes ? cann_allocate(&pool, bytes) : 0;
+
+	if (error)
+		log_once("npu_malloc has no pool: allocating it failed with error %d", error);
+	else if (bytes)
+		heap_open(&channel->heap, (uintptr_t)pool, bytes);
+}
+
+static int open_channel(struct channel *channel, struct context *context)
+{
+	int error;
+
+	chip_look_up(soc_name(), &channel->chip);
+	error = mailbox_open(&channel->mailbox, &channel->chip, channel->device,
+			     session.options.mailbox);
+	if (error)
+		return error;
+	reserve_pool(channel);
+	for (size_t at = 0; at < NPU_RPC_PORTS; at++) {
+		channel->exchanges[at] = (struct exchange){ .channel = channel };
+		channel->ports[at].unpublished = false;
+		channel->ports[at].dropped = 0;
+		npu_rpc_attach(&channel->exchanges[at].port, channel->mailbox.words, at,
+			       NPU_RPC_HOST);
+	}
+	trace_define_fact(TRACE_FACT_MAILBOX, mailbox_place_names[channel->mailbox.place]);
+	channel->context = context;
+	return 0;
+}
+
+static struct channel *channel_for(int32_t device)
+{
+	struct channel *channel = channels;
+
+	while (channel && channel->device != device)
+		channel = channel->next;
+	if (!channel && (channel = calloc(1, sizeof(*channel)))) {
+		channel->device = device;
+		channel->next = channels;
+		channels = channel;
+	}
+	return channel;
+}
+
+static bool failed(const char *what, int error)
+{
+	if (error)
+		log_message("a kernel's calls to the host will do nothing: %s (error %d)", what,
+			    error);
+	return error;
+}
+
+static bool connect_link(struct link *link)
+{
+	struct channel *channel = channel_for(link->device);
+
+	if (failed("we cannot use its context",
+		   channel ? enter(link->context) : ACL_ERROR_RT_MEMORY_ALLOCATION) ||
+	    failed("its object's link to the host is not to be found, or is of another version",
+		   link_locate(link->handle, link->binary->link_offset, &link->address)) ||
+	    (!channel->context &&
+	     failed("there is no memory for a mailbox where --mailbox allows one",
+		    open_channel(channel, link->context))))
+		return false;
+	link->stampable = channel->chip.writes_values;
+	return !failed("we cannot write to its object",
+		       link_write(link->address, &channel->mailbox, link->id,
+				  seconds_to_ns(session.options.wait_limit)));
+}
+
+static bool serve_port(struct channel *channel, size_t at)
+{
+	struct exchange *exchange = &channel->exchanges[at];
+	struct npu_rpc_port *port = &exchange->port;
+	uint64_t dropped = npu_load_u64(&port->other[NPU_PORT_DROPPED]);
+	bool *unpublished = &channel->ports[at].unpublished;
+
+	if (unlikely(dropped > channel->ports[at].dropped)) {
+		message_dropped(exchange, dropped - channel->ports[at].dropped);
+		channel->ports[at].dropped = dropped;
+	}
+	if (!*unpublished) {
+		if (likely(!npu_rpc_owns(port)) || mailbox_fetch_slot(&channel->mailbox, port))
+			return false;
+		exchange->wrote = false;
+		exchange_advance(exchange);
+	}
+	*unpublished = mailbox_publish(&channel->mailbox, port, exchange->wrote);
+	return !*unpublished;
+}
+
+static bool serve(struct channel *channel)
+{
+	const struct context *context = channel->context;
+	bool any = false;
+
+	if (!context || (channel->mailbox.place == MAILBOX_DEVICE &&
+			 (enter(context) || mailbox_fetch_flags(&channel->mailbox))))
+		return false;
+	for (size_t at = 0; at < NPU_RPC_PORTS; at++)
+		any |= serve_port(channel, at);
+	return any;
+}
+
+bool channels_serve(void)
+{
+	bool any = false;
+
+	for (struct channel *channel = channels; channel; channel = channel->next)
+		any |= serve(channel);
+	return any;
+}
+
+/* Any stream may be replaying a graph that holds such a kernel. One that has failed is idle. */
+static bool device_is_idle(int32_t device)
+{
+	bool idle = true;
+
+	for (struct stream *stream = streams_first(); stream && idle; stream = stream->next)
+		if (stream->alive && stream->context->device == device && !stream->capturing &&
+		    !stream->detached && !stream->bound && !enter(stream->context))
+			idle = !cann_stream_is_busy(stream->handle);
+	return idle;
+}
+
+static void close_channel(struct channel *channel, bool idle)
+{
+	bool entered;
+
+	serve(channel);
+	entered = !enter(channel->context);
+	for (struct link *link = links_first(); link; link = link->next) {
+		if (link->device != channel->device)
+			continue;
+		if (link->state == LINK_CONNECTED)
+			idle &= entered && !link_write(link->address, NULL, 0, 0);
+		link_loosen(link);
+	}
+	if (idle && entered) {
+		mailbox_close(&channel->mailbox);
+		if (channel->heap.start)
+			cann_free((void *)channel->heap.start);
+	}
+	heap_close(&channel->heap);
+	for (size_t at = 0; at < NPU_RPC_PORTS; at++)
+		exchange_release(&channel->exchanges[at]);
+	channel->context = NULL;
+}
+
+void channels_obey(void)
+{
+	for (struct channel *channel = channels; channel; channel = channel->next) {
+		enum channel_order order = atomic_exchange(&channel->order, CHANNEL_STAY);
+		bool idle = !links_are_busy();
+
+		if (order == CHANNEL_STAY || !channel->context)
+			continue;
+		if (order == CHANNEL_CLOSE_IF_IDLE && !idle)
+			idle = device_is_idle(channel->device);
+		if (order == CHANNEL_CLOSE || idle)
+			close_channel(channel, idle);
+	}
+	for (struct link *link = links_first(); link; link = link->next)
+		if (link->state == LINK_WANTED)
+			link->state = connect_link(link) ? LINK_CONNECTED : LINK_FAILED;
+}
