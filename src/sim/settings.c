@@ -107,6 +107,37 @@ static bool read_failures(void)
 	return true;
 }
 
+static bool read_breakages(void)
+{
+	static const char *const names[] = {
+		[BROKEN_L2] = "l2",
+		[BROKEN_NOTIFY] = "notify",
+		[BROKEN_CLOCK] = "clock",
+		[BROKEN_WRITE_BACK] = "write-back",
+		[BROKEN_INVALIDATE] = "invalidate",
+		[BROKEN_MAPPING] = "mapping",
+		[BROKEN_ORDER] = "order",
+	};
+
+	for (const char *rest = environment_get("NPUSIM_BREAK"); rest && *rest; take(&rest, ',')) {
+		size_t length = strcspn(rest, ","), at = 0;
+
+		while (at < ARRAY_SIZE(names) &&
+		       (strncmp(names[at], rest, length) != 0 || names[at][length]))
+			at++;
+		if (at == ARRAY_SIZE(names)) {
+			say("NPUSIM_BREAK: '%.*s' is not l2, notify, clock, write-back, "
+			    "invalidate, "
+			    "mapping or order",
+			    (int)length, rest);
+			return false;
+		}
+		settings.broken |= 1U << at;
+		rest += length;
+	}
+	return true;
+}
+
 int injected_failure(const char *name)
 {
 	int code = 0;
@@ -125,6 +156,7 @@ bool settings_read(void)
 {
 	const char *soc = environment_get(VARIABLE_SIM_SOC);
 	const char *log = environment_get("NPUSIM_LOG");
+	const char *cpu_path = environment_get("NPUSIM_AICPU_PATH");
 
 	if (!chip_find(soc ? soc : DEFAULT_SIM_SOC, &settings.chip)) {
 		say(VARIABLE_SIM_SOC
@@ -136,11 +168,13 @@ bool settings_read(void)
 	settings.devices = 4;
 	settings.memory_bytes = (uint64_t)settings.chip.series->memory_gib << 30;
 	settings.log = log ? strdup(log) : NULL;
+	settings.cpu_path = cpu_path ? strdup(cpu_path) : NULL;
 
 	return read_number("NPUSIM_DEVICES", 0, MAX_DEVICES, &settings.devices) &&
 	       read_number("NPUSIM_MEMORY", 1, UINT64_C(1) << 39, &settings.memory_bytes) &&
 	       read_number("NPUSIM_LAUNCH_US", 0, 1000000000, &settings.launch_us) &&
 	       read_number("NPUSIM_NOISE", 0, 100, &settings.noise_percent) &&
 	       read_number("NPUSIM_CARD", 0, UINT32_MAX, &settings.card) &&
-	       read_number("NPUSIM_SEED", 0, UINT64_MAX, &settings.seed) && read_failures();
+	       read_number("NPUSIM_SEED", 0, UINT64_MAX, &settings.seed) && read_failures() &&
+	       read_breakages();
 }

@@ -10,6 +10,17 @@
 #define say(...) log_message("simulator: " __VA_ARGS__)
 #define say_once(...) log_once("simulator: " __VA_ARGS__)
 
+/* What NPUSIM_BREAK can take away from the device, for tests of the tests. */
+enum breakage {
+	BROKEN_L2,
+	BROKEN_NOTIFY,
+	BROKEN_CLOCK,
+	BROKEN_WRITE_BACK,
+	BROKEN_INVALIDATE,
+	BROKEN_MAPPING,
+	BROKEN_ORDER,
+};
+
 struct settings {
 	struct chip chip;
 	uint64_t devices;
@@ -18,7 +29,8 @@ struct settings {
 	uint64_t noise_percent;
 	uint64_t seed;
 	uint64_t card;
-	char *log;
+	uint32_t broken;
+	char *log, *cpu_path;
 };
 
 extern struct settings settings;
@@ -28,6 +40,11 @@ bool settings_read(void);
 
 /* Counts a call of the entry point, and gives the code that NPUSIM_FAIL has for it, or 0. */
 int injected_failure(const char *name);
+
+static inline bool is_broken(enum breakage part)
+{
+	return settings.broken >> part & 1;
+}
 
 static inline bool chip_has(enum feature feature)
 {

@@ -236,6 +236,46 @@ START_TEST(an_abort_ends_a_replay_and_a_reset_ends_a_capture)
 }
 END_TEST
 
+static int launch_doorbell(const void *contexts, uint32_t place)
+{
+	rtFftsPlusSqe_t entry = { .totalContextNum = 2, .readyContextNum = 1 };
+
+	return rtFftsPlusTaskLaunch(
+		&(rtFftsPlusTaskInfo_t){ &entry, contexts, 256, .descAddrType = place }, stream);
+}
+
+START_TEST(only_a_captured_doorbell_from_the_host_advances)
+{
+	const rtFftsPlusWriteValueCtx_t contexts[2] = {
+		[1] = { RT_CTX_TYPE_WRITE_VALUE_RDMA, .writeAddressBaseL = 4096,
+			.writeValue = { 9, 65530 }, .res12 = { 0, 4 } },
+	};
+	aclmdlRI model;
+
+	start_capturing();
+	OK(launch_doorbell(contexts, RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_HOST));
+	ck_assert_uint_eq(last_task(), 1);
+	model = end_capture(stream);
+	replay(model, 1);
+	LOGGED(2, "\"doorbells\":[{\"context\":1,\"address\":4096,\"index\":65530}]");
+	LOGGED(1, "rdma_pi_modify");
+	replay(model, 2);
+	LOGGED(2, "\"index\":2}");
+
+	OK(aclrtMemcpy(word, 256, contexts, 256, ACL_MEMCPY_HOST_TO_DEVICE));
+	begin_capture(stream);
+	OK(launch_doorbell(word, RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_DEVICE));
+	replay(end_capture(stream), 2);
+	LOGGED(1, "\"index\":65530}");
+
+	OK(launch_doorbell(contexts, RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_HOST));
+	OK(aclrtSynchronizeStream(stream));
+	LOGGED(0, "ffts_plus");
+	OK(launch_doorbell(contexts, RT_FFTS_PLUS_CTX_DESC_ADDR_TYPE_DEVICE));
+	FAILS(aclrtSynchronizeStream(stream), FFTS_PLUS_EXCEPTION);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, captured_work_runs_at_each_replay_and_not_before);
@@ -248,4 +288,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_built_model_runs_its_bound_streams);
 	tcase_add_test(tests, destroying_waits_for_replays_and_calls_back);
 	tcase_add_test(tests, an_abort_ends_a_replay_and_a_reset_ends_a_capture);
+	tcase_add_test(tests, only_a_captured_doorbell_from_the_host_advances);
 }

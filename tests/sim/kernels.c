@@ -107,3 +107,54 @@ NPU_KERNEL void stamp(NPU_GM uint64_t *word)
 	npu_store_u64(word, npu_clock());
 	npu_flush();
 }
+
+#define WORDS_PER_LINE (NPU_CACHE_LINE / sizeof(uint64_t))
+
+uint64_t npusim_core_idx(void);
+
+NPU_INLINE void await(NPU_GM const uint64_t *word, uint64_t value)
+{
+	while (npu_load_u64(word) < value)
+		npu_flush();
+}
+
+NPU_INLINE void publish(NPU_GM uint64_t *word, uint64_t value)
+{
+	npu_store_u64(word, value);
+	npu_flush();
+}
+
+/* Each block gives its core's number plus one in a line of its own, and waits for all the lines. */
+NPU_KERNEL void meet(NPU_GM uint64_t *lines, uint64_t first, uint64_t count)
+{
+	publish(lines + (first + npu_block_idx()) * WORDS_PER_LINE, npusim_core_idx() + 1);
+	for (uint64_t at = 0; at < count; at++)
+		await(lines + at * WORDS_PER_LINE, 1);
+}
+
+NPU_KERNEL void answer(NPU_GM uint64_t *lines, uint64_t rounds, uint64_t ns)
+{
+	for (uint64_t round = 1; round <= rounds; round++) {
+		await(lines, round);
+		npu_work_ns(ns);
+		publish(lines + WORDS_PER_LINE, round);
+	}
+}
+
+NPU_KERNEL void wait_for_ticks(NPU_GM const uint64_t *word, uint64_t ticks)
+{
+	for (uint64_t end = npu_clock() + ticks; !npu_load_u64(word) && npu_clock() < end;)
+		npu_flush();
+}
+
+/* For the AI CPU. The arguments are the address of two lines, and the result. */
+NPU_KERNEL uint32_t ask(NPU_GM const uint64_t *args)
+{
+	NPU_GM uint64_t *lines = (NPU_GM uint64_t *)args[0];
+
+	if (lines) {
+		publish(lines, 1);
+		await(lines + WORDS_PER_LINE, 1);
+	}
+	return (uint32_t)args[1];
+}

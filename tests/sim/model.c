@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+const char kernels_path[] = KERNELS;
+
 static char log_path[64];
 
 void start_logging(void)
@@ -29,7 +31,7 @@ rtDevBinary_t kernels_object(void)
 	static char bytes[1 << 20];
 
 	return (rtDevBinary_t){ RT_DEV_BINARY_MAGIC_ELF_AIVEC, 0, bytes,
-				read_all(KERNELS, bytes, sizeof(bytes)) };
+				read_all(kernels_path, bytes, sizeof(bytes)) };
 }
 
 void start_with_kernels(void)

@@ -16,6 +16,8 @@
 void start_with_kernels(void);
 void start_logging(void);
 
+extern const char kernels_path[];
+
 /* Read afresh at each call. */
 rtDevBinary_t kernels_object(void);
 

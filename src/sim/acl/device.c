@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "sim/acl/layer.h"
 
@@ -90,6 +91,9 @@ static int set_peer_access(int32_t peer, bool enabled)
 
 MODEL(aclrtDeviceEnablePeerAccess, a1 ? ACL_ERROR_FEATURE_UNSUPPORTED : set_peer_access(a0, true))
 MODEL(aclrtDeviceDisablePeerAccess, set_peer_access(a0, false))
+PASS(aclrtDeviceCanAccessPeer, a1 != a2, rtDeviceCanAccessPeer)
+FORWARD(aclrtDevicePeerAccessStatus, a2, rtsGetP2PStatus(a0, a1, (uint32_t *)a2))
+FORWARD(aclrtDeviceGetBareTgid, a0, (*a0 = getpid(), 0))
 FORWARD(aclrtDeviceGetUuid, a1, rtGetDeviceUuid(a0, (rtUuid_t *)a1))
 
 MODEL(aclrtSetDeviceWithoutTsdVXX, only_on_910(rtSetDeviceWithoutTsd, a0))

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "sim/acl/layer.h"
+#include "sim/policy.h"
 
 enum {
 	ALIGNMENT = 32,
@@ -19,10 +20,13 @@ static size_t padding(aclrtMemMallocPolicy policy)
 	return soc && (strstr(soc, "Ascend950") || strstr(soc, "Ascend350")) ? 0 : ALIGNMENT;
 }
 
-static int allocate(__typeof__(rtMalloc) *rt_malloc, void **pointer, size_t size, size_t extra)
+static int allocate(__typeof__(rtMalloc) *rt_malloc, void **pointer, size_t size,
+		    aclrtMemMallocPolicy policy, bool padded)
 {
+	size_t extra = padded ? padding(policy) : 0;
+
 	EXPECT(pointer && size && size < SIZE_MAX - ALIGNMENT - extra);
-	return rt_malloc(pointer, ROUND_UP(size, ALIGNMENT) + extra, RT_MEMORY_DEFAULT,
+	return rt_malloc(pointer, ROUND_UP(size, ALIGNMENT) + extra, memory_type_for(policy),
 			 APPLICATION_MODULE);
 }
 
@@ -88,9 +92,9 @@ static rtDrvMemProp_t *rt_properties(const aclrtPhysicalMemProp *properties, rtD
 	      copy_variable(a2, a4, a0, a3, a5, ACL_MEMCPY_DEVICE_TO_HOST, stream))
 #define PROPERTIES(properties) rt_properties(properties, &(rtDrvMemProp_t){ 0 })
 
-MODEL(aclrtMalloc, allocate(rtMalloc, a0, a1, padding(a2)))
-MODEL(aclrtMallocAlign32, allocate(rtMalloc, a0, a1, 0))
-MODEL(aclrtMallocCached, allocate(rtMallocCached, a0, a1, padding(a2)))
+MODEL(aclrtMalloc, allocate(rtMalloc, a0, a1, a2, true))
+MODEL(aclrtMallocAlign32, allocate(rtMalloc, a0, a1, a2, false))
+MODEL(aclrtMallocCached, allocate(rtMallocCached, a0, a1, a2, true))
 FORWARD(aclrtMallocWithCfg, a0 &&a1, rtsMalloc(a0, a1, a2, 0, (rtMallocConfig_t *)a3))
 SAME_MODEL(aclrtMallocForTaskScheduler, aclrtMallocWithCfg)
 FORWARD(aclrtMallocHost, a0 &&a1, rtMallocHost(a0, a1, APPLICATION_MODULE))
@@ -102,6 +106,16 @@ PASS(aclrtFreeHostWithDevSync, a0, rtFreeHostWithDevSync)
 PASS(aclrtGetMemInfo, a1 &&a2, rtMemGetInfoEx)
 PASS(aclrtMemGetAddressRange, a0, rtMemGetAddressRange)
 FORWARD(aclrtPointerGetAttributes, a0 &&a1, rtsPointerGetAttributes(a0, (rtPtrAttributes_t *)a1))
+
+PASS(aclrtHostRegister, a0 &&a1 &&a3, rtsHostRegister)
+PASS(aclrtHostRegisterV2, a0 &&a1, rtHostRegisterV2)
+PASS(aclrtHostGetDevicePointer, a0 &&a1 && !a2, rtHostGetDevicePointer)
+PASS(aclrtHostUnregister, a0, rtsHostUnregister)
+FORWARD(aclrtHostMemMapCapabilities, a2, rtHostMemMapCapabilities(a0, a1, (int *)a2))
+PASS(aclrtIpcMemGetExportKey, a0 &&a2, rtsIpcMemGetExportKey)
+PASS(aclrtIpcMemSetImportPid, a0 &&a1, rtsIpcMemSetImportPid)
+PASS(aclrtIpcMemImportByKey, a0 &&a1, rtsIpcMemImportByKey)
+PASS(aclrtIpcMemClose, a0, rtsIpcMemClose)
 
 COPY(aclrtMemcpy, rtMemcpy(a0, a1, a2, a3, rt_kind(a4)))
 COPY(aclrtMemcpyAsync, rtMemcpyAsync(a0, a1, a2, a3, rt_kind(a4), a5))

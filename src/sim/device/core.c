@@ -1,8 +1,10 @@
 #include "sim/device/core.h"
 
-#include <setjmp.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #include "base/macros.h"
 #include "sim/device/memory.h"
@@ -14,20 +16,8 @@ enum {
 	OPEN_ACCESSES = 8,
 };
 
-#define TIMES_4(f, at) f(at), f((at) + 1), f((at) + 2), f((at) + 3)
-#define TIMES_16(f, at) \
-	TIMES_4(f, at), TIMES_4(f, (at) + 4), TIMES_4(f, (at) + 8), TIMES_4(f, (at) + 12)
-#define TIMES_64(f) TIMES_16(f, 0), TIMES_16(f, 16), TIMES_16(f, 32), TIMES_16(f, 48)
-#define WORD(at) uint64_t
-#define PARAMETER(at) job->parameters[at]
-
-/* Both calling conventions let a function ignore the arguments beyond its own. */
-typedef void kernel_function(TIMES_64(WORD));
-_Static_assert(NPU_MAX_PARAMETERS == 64, "kernels are called with 64 words");
-
-static struct mailbox *box;
-static sigjmp_buf failed;
-static uint64_t *core_ns; /* the work so far of the core that runs this block */
+struct mailbox *box;
+static ucontext_t between_jobs;
 
 /* The parts of device memory that this process has mapped. */
 static struct range views[MAX_VIEWS];
@@ -42,26 +32,51 @@ static void drop_views(void)
 	}
 }
 
+static char *put_number(char *before, long number)
+{
+	do
+		*--before = (char)('0' + number % 10);
+	while (number /= 10);
+	return before;
+}
+
+/* The host opened it after this process began, to import another program's memory. */
+static long open_host_file(int file)
+{
+	char path[64] = "", *start = put_number(path + sizeof(path) - 1, file);
+
+	start = put_number(memcpy(start - 4, "/fd/", 4), syscall(SYS_getppid));
+	return syscall(SYS_openat, (long)AT_FDCWD, memcpy(start - 6, "/proc/", 6), (long)O_RDWR);
+}
+
 static bool add_view(uint64_t address)
 {
-	uint64_t start = address / DEVICE_PAGE * DEVICE_PAGE, offset, bytes;
+	uint64_t start = address / DEVICE_PAGE * DEVICE_PAGE;
+	struct extent_in_file run;
+	long file, mapped;
 
 	if (!memory_is_mapped(address, 1, box->job.device))
 		return false;
 	if (view_count == MAX_VIEWS)
 		drop_views();
-	bytes = memory_run(start, MIN_OF(VIEW_BYTES, device_memory.window.end - start), &offset);
-	views[view_count++] = (struct range){ start, start + bytes };
-	return syscall(SYS_mmap, start, bytes, (long)(PROT_READ | PROT_WRITE | PROT_EXEC),
-		       (long)(MAP_SHARED | MAP_FIXED), (long)device_memory.file,
-		       offset) == (long)start;
+	run = memory_run(start, MIN_OF(VIEW_BYTES, device_memory.window.end - start));
+	views[view_count++] = (struct range){ start, start + run.bytes };
+	file = run.file == device_memory.file ? run.file : open_host_file(run.file);
+	mapped = syscall(SYS_mmap, start, run.bytes, (long)(PROT_READ | PROT_WRITE | PROT_EXEC),
+			 (long)(MAP_SHARED | MAP_FIXED), file, run.offset);
+	if (run.file != device_memory.file)
+		syscall(SYS_close, file);
+	return mapped == (long)start;
 }
 
 noreturn void core_fail(enum fault fault, uint64_t address)
 {
 	box->outcome.fault = fault;
+	box->outcome.block = running ? running->index : 0;
 	box->outcome.address = address;
-	siglongjmp(failed, 1);
+	mailbox_pass(box, TURN_HOST);
+	setcontext(&between_jobs);
+	__builtin_unreachable();
 }
 
 static void on_fault(int signal, siginfo_t *info, void *context)
@@ -100,12 +115,21 @@ static void await_turn(void)
 		mailbox_doze(box, turn, NULL);
 }
 
+void core_tell_host(enum turn turn)
+{
+	mailbox_pass(box, turn);
+	await_turn();
+}
+
 void core_access(const void *address, uint32_t bytes, bool write)
 {
 	struct range range = { (uintptr_t)address, (uintptr_t)address + bytes };
 
 	if (!memory_is_mapped(range.start, bytes, box->job.device))
 		core_fail(FAULT_ADDRESS, range.start);
+	/* Polls are free, or a kernel's time would follow from how long it really waited. */
+	if (!write && running->polling)
+		return;
 	for (uint32_t back = 1; back <= MIN_OF(box->access_count, OPEN_ACCESSES); back++) {
 		struct access *open = &box->accesses[box->access_count - back];
 
@@ -114,50 +138,9 @@ void core_access(const void *address, uint32_t bytes, bool write)
 			return;
 		}
 	}
-	if (box->access_count == MAX_ACCESSES) {
-		mailbox_pass(box, TURN_DRAIN);
-		await_turn();
-	}
+	if (box->access_count == MAX_ACCESSES)
+		core_tell_host(TURN_DRAIN);
 	box->accesses[box->access_count++] = (struct access){ range, write };
-}
-
-uint64_t npusim_block_idx(void)
-{
-	return box->outcome.block;
-}
-
-uint64_t npusim_block_num(void)
-{
-	return box->job.blocks;
-}
-
-void npusim_work_ns(uint64_t ns)
-{
-	*core_ns += ns;
-	box->outcome.work_ns = MAX_OF(box->outcome.work_ns, *core_ns);
-}
-
-/* Reading takes a tick, so that a kernel which spins on the clock ends. */
-uint64_t npusim_clock(void)
-{
-	npusim_work_ns(box->job.tick_ns);
-	return (box->job.start_ns + *core_ns) / box->job.tick_ns;
-}
-
-/* Blocks are dealt to the cores in turn, and run here one after another. */
-static void run_blocks(const struct job *job, kernel_function *kernel, uint32_t cores)
-{
-	static uint64_t work[MAX_CORES];
-
-	services_begin_kernel();
-	for (uint32_t block = 0; block < job->blocks; block++) {
-		box->outcome.block = block;
-		core_ns = &work[block % cores];
-		if (block < cores)
-			*core_ns = 0;
-		services_begin_block(block / cores);
-		kernel(TIMES_64(PARAMETER));
-	}
 }
 
 static void run_job(const struct job *job)
@@ -171,20 +154,17 @@ static void run_job(const struct job *job)
 	seen_unmaps = unmaps;
 	seen_device = job->device;
 
-	for (size_t at = 0; at < ARRAY_SIZE(job->halves); at++)
-		if (job->halves[at].entry)
-			run_blocks(job, (kernel_function *)job->halves[at].entry,
-				   job->halves[at].cores);
+	blocks_run(job);
 }
 
 noreturn void core_main(struct mailbox *mailbox)
 {
 	box = mailbox;
 	catch_faults();
+	getcontext(&between_jobs);
 	for (;;) {
 		await_turn();
-		if (!sigsetjmp(failed, 0))
-			run_job(&box->job);
+		run_job(&box->job);
 		mailbox_pass(box, TURN_HOST);
 	}
 }

@@ -9,6 +9,35 @@
 
 #include "sim/device/mailbox.h"
 
+#define CACHE_LINES 256
+
+struct line {
+	uint8_t *address;
+	uint64_t epoch;
+	bool dirty;
+	uint8_t bytes[NPU_CACHE_LINE];
+};
+
+/* A block that has started and not ended, with what its core holds for it. */
+struct block_run {
+	uint32_t index;
+	uint32_t core;
+	uint64_t serial, wave;	  /* both are unique in the process */
+	uint64_t *work_ns;	  /* of its core, since the kernel began */
+	bool has_waited, polling; /* the second until it writes, or reads something else */
+
+	/* A line counts only in the current epoch, so that a new epoch empties the whole array. */
+	uint64_t epoch;
+	bool dirty, local_in_use;
+	uint64_t reads, last_reads; /* what it read since the last flush, and before that */
+	unsigned polls;
+	struct line cache[CACHE_LINES];
+	_Alignas(NPU_DMA_ALIGN) uint8_t local[NPU_LOCAL_BYTES];
+};
+
+extern struct mailbox *box;
+extern struct block_run *running;
+
 /*
  * The first is called in the host, just before the copy is taken. The second lets go of the host's
  * files, heaps and stacks, and ties the life of the process to the host's.
@@ -16,14 +45,26 @@
 void prepare_isolation(const struct mailbox *mailbox);
 void isolate(void);
 
-/* Runs the kernels that arrive in the mailbox. */
+/* core.c: runs the kernels that arrive in the mailbox. */
 noreturn void core_main(struct mailbox *mailbox);
-
-/* For the services that kernels call. */
 noreturn void core_fail(enum fault fault, uint64_t address);
 void core_access(const void *address, uint32_t bytes, bool write);
+void core_tell_host(enum turn turn);
 
-void services_begin_kernel(void);
-void services_begin_block(uint32_t wave);
+/* blocks.c */
+void blocks_run(const struct job *job);
+
+/* What the blocks do is of use: none of them need sleep. */
+void blocks_progress(void);
+
+/* The running block polls memory. Lets the others run. */
+void blocks_poll(void);
+
+/* For kernels. The second returns how long it took, on the wall clock. */
+uint64_t npusim_core_idx(void);
+uint64_t npusim_pause(void);
+
+/* services.c */
+void services_begin_block(void);
 
 #endif

@@ -64,6 +64,7 @@ void prepare_isolation(const struct mailbox *mailbox)
 	kept_count = 0;
 	keeps_all = __sanitizer_print_stack_trace;
 	keep((uintptr_t)mailbox, sizeof(*mailbox));
+	keep((uintptr_t)board, sizeof(*board));
 	keep((uintptr_t)device_memory.table, device_memory.table_bytes);
 	keep_own_stack();
 	dl_iterate_phdr(keep_library_data, NULL);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "npuinject/kernel.h"
+#include "sim/device/core.h"
 #include "sim/settings.h"
 
 #define MAX_IMAGE_MIB 256
@@ -40,6 +40,7 @@ static const struct import {
 	IMPORT(npusim_dma_in),	  IMPORT(npusim_dma_out),   IMPORT(npusim_dma_touch),
 	IMPORT(npusim_clock),	  IMPORT(npusim_work_ns),   IMPORT(memcpy),
 	IMPORT(memmove),	  IMPORT(memset),	    IMPORT(memcmp),
+	IMPORT(npusim_core_idx),  IMPORT(npusim_pause),
 };
 
 static Elf *open_object(const void *bytes, size_t size)
@@ -152,19 +153,19 @@ uint8_t *load_image(const void *bytes, size_t size, uint64_t address, size_t *im
 	return image.bytes;
 }
 
-static bool find_in_table(Elf *elf, Elf_Scn *table, size_t strings, const char *wanted,
+static bool find_in_table(Elf *elf, Elf_Scn *table, size_t strings, int type, const char *wanted,
 			  GElf_Sym *symbol)
 {
 	for (int at = 0; gelf_getsym(elf_getdata(table, NULL), at, symbol); at++) {
 		const char *name = elf_strptr(elf, strings, symbol->st_name);
 
-		if (GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && name && !strcmp(name, wanted))
+		if (GELF_ST_TYPE(symbol->st_info) == type && name && !strcmp(name, wanted))
 			return true;
 	}
 	return false;
 }
 
-bool find_variable(const void *bytes, size_t size, const char *name, Elf64_Sym *symbol)
+bool find_symbol(const void *bytes, size_t size, int type, const char *name, Elf64_Sym *symbol)
 {
 	Elf *elf = open_object(bytes, size);
 	GElf_Shdr header;
@@ -172,7 +173,7 @@ bool find_variable(const void *bytes, size_t size, const char *name, Elf64_Sym *
 
 	for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));)
 		found = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB &&
-			find_in_table(elf, section, header.sh_link, name, symbol);
+			find_in_table(elf, section, header.sh_link, type, name, symbol);
 	elf_end(elf);
 	return found;
 }

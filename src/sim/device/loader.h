@@ -18,6 +18,6 @@
  */
 uint8_t *load_image(const void *bytes, size_t size, uint64_t address, size_t *image_size);
 
-bool find_variable(const void *bytes, size_t size, const char *name, Elf64_Sym *symbol);
+bool find_symbol(const void *bytes, size_t size, int type, const char *name, Elf64_Sym *symbol);
 
 #endif

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sim/settings.h"
+#include "base/macros.h"
 
 #define REAL_WINDOW_START UINT64_C(0x12c040000000)
 #define REAL_WINDOW_BYTES (UINT64_C(1) << 40)
@@ -84,9 +84,21 @@ static uint64_t with_fence(uint64_t bytes)
 	return ROUND_UP(bytes, DEVICE_PAGE) + DEVICE_PAGE;
 }
 
-uint64_t addresses_take(enum zone zone, uint64_t bytes)
+uint64_t addresses_take(enum zone zone, uint64_t bytes, uint64_t alignment)
 {
-	return bytes > REAL_WINDOW_BYTES ? NO_RANGE : arena_take(&zones[zone], with_fence(bytes));
+	uint64_t slack = alignment > DEVICE_PAGE ? alignment - DEVICE_PAGE : 0, taken, start;
+
+	if (bytes > REAL_WINDOW_BYTES)
+		return NO_RANGE;
+	taken = arena_take(&zones[zone], with_fence(bytes) + slack);
+	if (taken == NO_RANGE || !slack)
+		return taken;
+	start = ROUND_UP(taken, alignment);
+	if (start > taken)
+		arena_give(&zones[zone], taken, start - taken);
+	if (start < taken + slack)
+		arena_give(&zones[zone], start + with_fence(bytes), taken + slack - start);
+	return start;
 }
 
 void addresses_give(uint64_t address, uint64_t bytes)
@@ -113,10 +125,10 @@ static bool grow_file(uint64_t bytes)
 	return true;
 }
 
-static bool zero_frames(uint64_t offset, uint64_t bytes)
+static bool zero_frames(struct extent_in_file extent)
 {
-	return !fallocate(device_memory.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			  (off_t)offset, (off_t)bytes);
+	return !fallocate(extent.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+			  (off_t)extent.offset, (off_t)extent.bytes);
 }
 
 uint64_t frames_take(uint64_t bytes)
@@ -131,7 +143,7 @@ uint64_t frames_take(uint64_t bytes)
 
 void frames_give(uint64_t offset, uint64_t bytes)
 {
-	zero_frames(offset, ROUND_UP(bytes, DEVICE_PAGE));
+	zero_frames(own_frames(offset, ROUND_UP(bytes, DEVICE_PAGE)));
 	arena_give(&frames, offset, ROUND_UP(bytes, DEVICE_PAGE));
 }
 
@@ -140,10 +152,12 @@ static struct page *page_at(uint64_t address)
 	return &device_memory.table->pages[(address - device_memory.window.start) / DEVICE_PAGE];
 }
 
-void memory_map(uint64_t address, uint64_t bytes, uint64_t offset, int device)
+void memory_map(uint64_t address, struct extent_in_file extent, int device)
 {
-	for (uint64_t at = 0; at < bytes; at += DEVICE_PAGE)
-		*page_at(address + at) = (struct page){ device + 1, (offset + at) / DEVICE_PAGE };
+	for (uint64_t at = 0; at < extent.bytes; at += DEVICE_PAGE)
+		*page_at(address + at) =
+			(struct page){ device + 1, (extent.offset + at) / DEVICE_PAGE,
+				       extent.file };
 }
 
 void memory_unmap(uint64_t address, uint64_t bytes)
@@ -158,21 +172,42 @@ bool memory_is_mapped(uint64_t address, uint64_t bytes, int device)
 	if (!is_device_address(address) || bytes > device_memory.window.end - address)
 		return false;
 	for (struct page *page = page_at(address); page <= page_at(address + bytes - 1); page++)
-		if (!page->owner || (device != ANY_DEVICE && page->owner != device + 1))
+		if (!page->owner || (device != ANY_DEVICE && page->owner != device + 1 &&
+				     !memory_has_peer(device, page->owner - 1)))
 			return false;
 	return true;
 }
 
-uint64_t memory_run(uint64_t address, uint64_t bytes, uint64_t *offset)
+void memory_set_peer(int device, int peer, bool reached)
 {
-	const struct page *page = page_at(address), *last = page_at(address + bytes - 1);
+	uint64_t *peers = &device_memory.table->peers[device];
+
+	*peers = (*peers & ~(UINT64_C(1) << peer)) | (uint64_t)reached << peer;
+	device_memory.table->unmaps += !reached;
+}
+
+void memory_forget_peers(int device)
+{
+	device_memory.table->peers[device] = 0;
+	device_memory.table->unmaps++;
+}
+
+static bool is_followed(const struct page *page)
+{
+	return page[1].owner == page->owner && page[1].file == page->file &&
+	       page[1].frame == page->frame + 1;
+}
+
+struct extent_in_file memory_run(uint64_t address, uint64_t bytes)
+{
+	const struct page *first = page_at(address), *last = page_at(address + bytes - 1);
 	uint64_t run = DEVICE_PAGE - address % DEVICE_PAGE;
 
-	*offset = page->frame * DEVICE_PAGE + address % DEVICE_PAGE;
-	for (; page < last && page[1].owner == page->owner && page[1].frame == page->frame + 1;
-	     page++)
+	for (const struct page *page = first; page < last && is_followed(page); page++)
 		run += DEVICE_PAGE;
-	return MIN_OF(run, bytes);
+	return (struct extent_in_file){ first->file,
+					first->frame * DEVICE_PAGE + address % DEVICE_PAGE,
+					MIN_OF(run, bytes) };
 }
 
 /* Through system calls, so that a wild host pointer is an error and not a crash. */
@@ -180,10 +215,10 @@ static bool transfer(uint64_t address, char *host, uint64_t bytes, bool write)
 {
 	if (!memory_is_mapped(address, bytes, ANY_DEVICE))
 		return false;
-	for (uint64_t done = 0, offset; done < bytes;) {
-		uint64_t run = memory_run(address + done, bytes - done, &offset);
-		ssize_t moved = write ? pwrite(device_memory.file, host + done, run, (off_t)offset)
-				      : pread(device_memory.file, host + done, run, (off_t)offset);
+	for (uint64_t done = 0; done < bytes;) {
+		struct extent_in_file run = memory_run(address + done, bytes - done);
+		ssize_t moved = write ? pwrite(run.file, host + done, run.bytes, (off_t)run.offset)
+				      : pread(run.file, host + done, run.bytes, (off_t)run.offset);
 
 		if (moved <= 0)
 			return false;
@@ -209,13 +244,15 @@ bool memory_fill(uint64_t to, uint32_t pattern, uint64_t bytes)
 	for (size_t at = 0; pattern && at < ARRAY_SIZE(buffer) && at * sizeof(pattern) < bytes;
 	     at++)
 		buffer[at] = pattern;
-	for (uint64_t done = 0, step, offset; ok && done < bytes; done += step) {
+	for (uint64_t done = 0, step; ok && done < bytes; done += step) {
 		if (pattern) {
 			step = MIN_OF(bytes - done, sizeof(buffer));
 			ok = memory_write(to + done, buffer, step);
 		} else {
-			step = memory_run(to + done, bytes - done, &offset);
-			ok = zero_frames(offset, step);
+			struct extent_in_file run = memory_run(to + done, bytes - done);
+
+			step = run.bytes;
+			ok = zero_frames(run);
 		}
 	}
 	return ok;
@@ -224,12 +261,12 @@ bool memory_fill(uint64_t to, uint32_t pattern, uint64_t bytes)
 /* How many bytes from the address on were never written. */
 static uint64_t hole_at(uint64_t address, uint64_t bytes)
 {
-	uint64_t offset, run = memory_run(address, bytes, &offset);
-	off_t data = lseek(device_memory.file, (off_t)offset, SEEK_DATA);
+	struct extent_in_file run = memory_run(address, bytes);
+	off_t data = lseek(run.file, (off_t)run.offset, SEEK_DATA);
 
 	if (data < 0)
-		return errno == ENXIO ? run : 0;
-	return MIN_OF((uint64_t)data - offset, run);
+		return errno == ENXIO ? run.bytes : 0;
+	return MIN_OF((uint64_t)data - run.offset, run.bytes);
 }
 
 /* Holes stay holes, so that copying a buffer the size of L2 takes no real memory. */

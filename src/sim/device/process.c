@@ -9,6 +9,8 @@
 #include "sim/device/core.h"
 #include "sim/settings.h"
 
+struct board *board;
+
 static __thread struct mailbox *mailbox;
 static __thread pid_t process;
 
@@ -25,18 +27,23 @@ static pid_t bare_fork(void)
 	return (pid_t)child;
 }
 
+static void *map_shared(size_t bytes)
+{
+	void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return shared == MAP_FAILED ? NULL : shared;
+}
+
 static bool spawn(void)
 {
 	pid_t child;
 
-	if (!mailbox) {
-		void *shared = mmap(NULL, sizeof(*mailbox), PROT_READ | PROT_WRITE,
-				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-		if (shared == MAP_FAILED)
-			return false;
-		mailbox = shared;
-	}
+	if (!board)
+		board = map_shared(sizeof(*board));
+	if (!mailbox)
+		mailbox = map_shared(sizeof(*mailbox));
+	if (!board || !mailbox)
+		return false;
 	mailbox->turn = TURN_HOST;
 	prepare_isolation(mailbox);
 	child = bare_fork();
@@ -47,7 +54,7 @@ static bool spawn(void)
 		isolate();
 		core_main(inherited);
 	}
-	process = MAX_OF(child, 0);
+	process = mailbox->process = MAX_OF(child, 0);
 	return process;
 }
 
@@ -64,15 +71,30 @@ struct mailbox *process_start(const struct job *job)
 	return mailbox;
 }
 
+/* After a kernel that did not come to its end. */
+static void free_cores(void)
+{
+	_Atomic pid_t *cores = board->cores[mailbox->job.device];
+
+	for (size_t at = 0; at < MAX_CORES; at++)
+		if (cores[at] == mailbox->process)
+			cores[at] = 0;
+}
+
 enum turn process_wait(void)
 {
+	enum turn turn;
+
 	mailbox_doze(mailbox, TURN_CORE, &(struct timespec){ .tv_nsec = 10000000 });
 	if (mailbox->turn == TURN_CORE && waitpid(process, NULL, WNOHANG | __WALL)) {
 		process = 0;
 		mailbox->outcome.fault = FAULT_LOST;
 		mailbox->turn = TURN_HOST;
 	}
-	return mailbox->turn;
+	turn = mailbox->turn;
+	if (turn == TURN_HOST && mailbox->outcome.fault)
+		free_cores();
+	return turn;
 }
 
 void process_kill(void)
@@ -82,4 +104,5 @@ void process_kill(void)
 	kill(process, SIGKILL);
 	waitpid(process, NULL, __WALL);
 	process = 0;
+	free_cores();
 }

@@ -4,10 +4,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "sim/policy.h"
+
 enum {
 	ALIGNMENT = 32,
 	HUGE_PAGE = 2 << 20,
-	SMALL_PAGE = 4096,
+	GIANT_PAGE = 1 << 30,
+	LARGEST_ON_SMALL_PAGES = 1 << 20,
 	GARBAGE_BYTES = 4096,
 };
 
@@ -35,14 +38,26 @@ void device_frames_give(struct device *device, uint64_t bytes, uint64_t frames)
 	frames_give(frames, bytes);
 }
 
+/* Small pages are shared between allocations, and larger ones are not. */
+static uint64_t charged_bytes(const struct block *block)
+{
+	uint64_t bytes = block->range.end - block->range.start;
+
+	return block->page_bytes > SMALL_PAGE ? ROUND_UP(bytes, block->page_bytes) : bytes;
+}
+
 static void release(const struct block *block)
 {
 	uint64_t start = block->range.start, bytes = block->range.end - start;
 
 	if (!block->device) {
+		unregister_within(block->range);
 		munmap((void *)start, bytes);
 		return;
 	}
+	if (block->kind == BLOCK_HOST_VIEW)
+		release_host_view(start);
+	forget_shared(block);
 	memory_unmap(start, bytes);
 	l2_invalidate(&block->device->l2,
 		      (struct range){ start, start + ROUND_UP(bytes, DEVICE_PAGE) });
@@ -52,8 +67,8 @@ static void release(const struct block *block)
 	}
 	addresses_give(start, bytes);
 	if (block->kind == BLOCK_DEVICE)
-		device_frames_give(block->device, bytes, block->frames);
-	else
+		device_frames_give(block->device, charged_bytes(block), block->frames);
+	else if (block->kind != BLOCK_IMPORT)
 		frames_give(block->frames, bytes);
 }
 
@@ -82,21 +97,24 @@ void block_free(struct block *block)
 	free(block);
 }
 
-static int allocate(struct device *device, enum block_kind kind, uint64_t bytes, uint64_t *address)
+int block_new(struct block block, uint64_t bytes, const struct extent_in_file *imported,
+	      uint64_t *address)
 {
-	uint64_t start = addresses_take(kind == BLOCK_DEVICE ? ZONE_PROGRAM : ZONE_RUNTIME, bytes);
-	struct block block = { { start, start + bytes }, kind, device, .frames = NO_RANGE };
+	enum zone zone = block.kind == BLOCK_RUNTIME ? ZONE_RUNTIME : ZONE_PROGRAM;
+	uint64_t start = addresses_take(zone, bytes, block.page_bytes);
 
 	REQUIRE_MEMORY(start != NO_RANGE);
-	if (kind == BLOCK_DEVICE)
-		device_frames_take(device, bytes, &block.frames);
-	else
+	block.range = (struct range){ start, start + bytes };
+	block.frames = NO_RANGE;
+	if (block.kind == BLOCK_DEVICE)
+		device_frames_take(block.device, charged_bytes(&block), &block.frames);
+	else if (!imported)
 		block.frames = frames_take(bytes);
-	if (block.frames == NO_RANGE) {
+	if (block.frames == NO_RANGE && !imported) {
 		addresses_give(start, bytes);
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
 	}
-	memory_map(start, bytes, block.frames, device->id);
+	memory_map(start, imported ? *imported : own_frames(block.frames, bytes), block.device->id);
 	TRY(block_add(block));
 	*address = start;
 	return 0;
@@ -104,7 +122,8 @@ static int allocate(struct device *device, enum block_kind kind, uint64_t bytes,
 
 int runtime_block_new(struct device *device, uint64_t bytes, uint64_t *address)
 {
-	return allocate(device, BLOCK_RUNTIME, bytes, address);
+	return block_new((struct block){ .kind = BLOCK_RUNTIME, device, .page_bytes = SMALL_PAGE },
+			 bytes, NULL, address);
 }
 
 void runtime_block_free(uint64_t address)
@@ -117,22 +136,41 @@ void runtime_block_free(uint64_t address)
 
 void free_device_blocks(struct device *device)
 {
-	for (struct block *block = LIST_FIRST(&device->blocks), *next; block; block = next) {
-		next = LIST_NEXT(block, link);
-		block_free(block);
-	}
+	/* Freeing one may free another. */
+	while (!LIST_EMPTY(&device->blocks))
+		block_free(LIST_FIRST(&device->blocks));
+}
+
+static uint64_t page_for(rtMemType_t type, uint64_t bytes)
+{
+	if (type & (RT_MEMORY_POLICY_HUGE1G_PAGE_ONLY | RT_MEMORY_POLICY_HUGE1G_PAGE_ONLY_P2P))
+		return GIANT_PAGE;
+	if (type & (RT_MEMORY_POLICY_HUGE_PAGE_ONLY | RT_MEMORY_POLICY_HUGE_PAGE_ONLY_P2P))
+		return HUGE_PAGE;
+	if (type & (RT_MEMORY_POLICY_DEFAULT_PAGE_ONLY | RT_MEMORY_POLICY_DEFAULT_PAGE_ONLY_P2P))
+		return SMALL_PAGE;
+	return bytes > LARGEST_ON_SMALL_PAGES ? HUGE_PAGE : SMALL_PAGE;
 }
 
 /* Real memory is not cleared. Garbage at the start shows that, and the rest can stay sparse. */
-static int malloc_device(void **pointer, uint64_t bytes)
+static int malloc_device(void **pointer, uint64_t bytes, rtMemType_t type)
 {
-	struct device *device;
+	struct block block = { .kind = BLOCK_DEVICE };
 	uint64_t address;
+	int result;
 
 	REQUIRE(pointer && bytes);
-	TRY(current_device(&device));
+	TRY(current_device(&block.device));
 	REQUIRE_MEMORY(bytes <= settings.memory_bytes);
-	TRY(allocate(device, BLOCK_DEVICE, ROUND_UP(bytes, ALIGNMENT), &address));
+	bytes = ROUND_UP(bytes, ALIGNMENT);
+	block.page_bytes = page_for(type, bytes);
+	result = block_new(block, bytes, NULL, &address);
+	/* Huge pages that were only preferred give way to small ones. */
+	if (result && block.page_bytes > page_for(type, 0)) {
+		block.page_bytes = SMALL_PAGE;
+		result = block_new(block, bytes, NULL, &address);
+	}
+	TRY(result);
 	memory_fill(address, GARBAGE, MIN_OF(bytes, GARBAGE_BYTES));
 	*pointer = (void *)address;
 	return 0;
@@ -149,7 +187,8 @@ static int malloc_host(void **pointer, uint64_t bytes)
 	REQUIRE_MEMORY(start != MAP_FAILED);
 	memset(start, (uint8_t)GARBAGE, MIN_OF(bytes, GARBAGE_BYTES));
 	TRY(block_add((struct block){ .range = { (uintptr_t)start, (uintptr_t)start + bytes },
-				      .kind = BLOCK_PINNED }));
+				      .kind = BLOCK_PINNED,
+				      .page_bytes = SMALL_PAGE }));
 	*pointer = start;
 	return 0;
 }
@@ -203,20 +242,19 @@ rtError_t sim_rtsPointerGetAttributes(const void *pointer, rtPtrAttributes_t *re
 	*attributes = (aclrtPtrAttributes){ .location.type = ACL_MEM_LOCATION_TYPE_UNREGISTERED };
 	if (!block)
 		return 0;
-	attributes->pageSize =
-		block->range.end - block->range.start < HUGE_PAGE ? SMALL_PAGE : HUGE_PAGE;
+	attributes->pageSize = (uint32_t)block->page_bytes;
 	attributes->location.type =
 		block->device ? ACL_MEM_LOCATION_TYPE_DEVICE : ACL_MEM_LOCATION_TYPE_HOST;
 	attributes->location.id = block->device ? (uint32_t)block->device->id : 0;
 	return 0;
 }
 
-MODEL(rtMalloc, malloc_device(a0, a1))
-MODEL(rtMallocCached, malloc_device(a0, a1))
-MODEL(rtMemAlloc, malloc_device(a0, a1))
-MODEL(rtsMalloc, malloc_device(a0, a1))
-MODEL(rtDvppMalloc, malloc_device(a0, a1))
-MODEL(rtDvppMallocWithFlag, malloc_device(a0, a1))
+MODEL(rtMalloc, malloc_device(a0, a1, a2))
+MODEL(rtMallocCached, malloc_device(a0, a1, a2))
+MODEL(rtMemAlloc, malloc_device(a0, a1, memory_type_for(a2)))
+MODEL(rtsMalloc, malloc_device(a0, a1, memory_type_for(a2)))
+MODEL(rtDvppMalloc, malloc_device(a0, a1, 0))
+MODEL(rtDvppMallocWithFlag, malloc_device(a0, a1, a2))
 MODEL(rtMallocHost, malloc_host(a0, a1))
 MODEL(rtsMallocHost, malloc_host(a0, a1))
 MODEL(rtFree, free_at(a0, BLOCK_DEVICE))

@@ -1,5 +1,6 @@
 #include "sim/rt/binary.h"
 
+#include <cJSON.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +13,15 @@
 #define MAX_BYTES ((size_t)OBJECT_MAX_MIB << 20)
 
 enum {
+	CPU_MODE_WITH_LIBRARY = 1,
 	CPU_MODE_FROM_DATA = 2,
+	SIBLING_BYTES = PATH_MAX + sizeof(".json"),
 };
 
 struct load {
 	uint32_t magic;
 	bool keyed, intercore_sync;
+	int cpu_mode;
 };
 
 uint64_t binary_address(const struct binary *binary, const struct device *device)
@@ -54,11 +58,13 @@ int binary_upload(struct binary *binary)
 static int parse(struct binary *binary)
 {
 	struct object *object = &binary->object;
+	bool for_cpu = binary->magic == RT_DEV_BINARY_MAGIC_ELF_AICPU;
 
 	binary->image_size = binary->size;
-	if (binary->magic == RT_DEV_BINARY_MAGIC_ELF_AICPU)
-		return 0;
 	if (!object_read(object, binary->bytes, binary->size) || !object->loadable) {
+		/* The host does not look into an AI CPU binary. */
+		if (for_cpu)
+			return 0;
 		say("cannot load a kernel object: %s", object->problems[0]);
 		return ACL_ERROR_RT_PARAM_INVALID;
 	}
@@ -66,10 +72,12 @@ static int parse(struct binary *binary)
 	if (binary->runs) {
 		uint8_t *trial = load_image(binary->bytes, binary->size, 0, &binary->image_size);
 
-		REQUIRE(trial);
+		/* A real AI CPU library is host code too, on an Arm host. */
+		REQUIRE(trial || for_cpu);
+		binary->runs = trial;
 		free(trial);
 	}
-	return functions_create(binary);
+	return for_cpu ? 0 : functions_create(binary);
 }
 
 static void destroy(struct binary *binary)
@@ -145,11 +153,7 @@ static int read_options(const rtLoadBinaryConfig_t *config, struct load *load)
 		case ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE:
 			REQUIRE(value->cpuKernelMode >= 0 &&
 				value->cpuKernelMode <= CPU_MODE_FROM_DATA);
-			if (value->cpuKernelMode != CPU_MODE_FROM_DATA) {
-				say_once("AI CPU binaries that a JSON file describes are not "
-					 "modelled");
-				return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-			}
+			load->cpu_mode = value->cpuKernelMode;
 			load->magic = RT_DEV_BINARY_MAGIC_ELF_AICPU;
 			break;
 		default:
@@ -165,6 +169,7 @@ rtError_t sim_rtsBinaryLoadFromData(const void *bytes, uint64_t size,
 	struct load load;
 
 	TRY(read_options(config, &load));
+	REQUIRE(load.magic != RT_DEV_BINARY_MAGIC_ELF_AICPU || load.cpu_mode == CPU_MODE_FROM_DATA);
 	return create(bytes, size, load, false, handle);
 }
 
@@ -187,53 +192,95 @@ static char *read_file(const char *path, size_t *size)
 	return bytes;
 }
 
-/* Enough of JSON for the two top-level keys that matter: whether the key's value starts so. */
-static bool sidecar_says(const char *text, const char *quoted_key, const char *value)
+/* The file beside the real one, with another extension. */
+static bool find_sibling(const char *path, const char *extension, char sibling[SIBLING_BYTES])
 {
-	const char *at = strstr(text, quoted_key);
+	char *dot;
 
-	if (!at)
+	if (!realpath(path, sibling))
 		return false;
-	at += strlen(quoted_key);
-	return !strncmp(at + strspn(at, ": \t\r\n"), value, strlen(value));
+	dot = strrchr(strrchr(sibling, '/'), '.');
+	memcpy(dot ? dot : sibling + strlen(sibling), extension, strlen(extension) + 1);
+	return true;
 }
 
-static void read_sidecar(const char *object_path, struct load *load)
+static cJSON *read_sidecar(const char *object_path)
 {
-	char path[PATH_MAX + sizeof(".json")], *extension, *text;
-	size_t size;
+	char path[SIBLING_BYTES], *text;
+	cJSON *sidecar;
 
-	if (!realpath(object_path, path))
-		return;
-	extension = strrchr(strrchr(path, '/'), '.');
-	memcpy(extension ? extension : path + strlen(path), ".json", sizeof(".json"));
-	text = read_file(path, &size);
-	if (!text)
-		return;
-#define MAGIC(name)                                           \
-	if (sidecar_says(text, "\"magic\"", "\"" #name "\"")) \
-	load->magic = name
+	text = find_sibling(object_path, ".json", path) ? read_file(path, &(size_t){ 0 }) : NULL;
+	sidecar = cJSON_Parse(text);
+	free(text);
+	return sidecar;
+}
+
+static int create_from_file(const char *path, struct load load, rtBinHandle *handle)
+{
+	size_t size = 0;
+	char *bytes = read_file(path, &size);
+	int result = create(bytes, size, load, false, handle);
+
+	free(bytes);
+	return result;
+}
+
+static int load_for_cores(const char *path, const cJSON *sidecar, struct load load,
+			  rtBinHandle *handle)
+{
+	const char *magic =
+		cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(sidecar, "magic"));
+
+	REQUIRE(!load.magic);
+#define MAGIC(name)                         \
+	if (magic && !strcmp(magic, #name)) \
+	load.magic = name
 	MAGIC(RT_DEV_BINARY_MAGIC_ELF);
 	MAGIC(RT_DEV_BINARY_MAGIC_ELF_AIVEC);
 	MAGIC(RT_DEV_BINARY_MAGIC_ELF_AICUBE);
-	load->intercore_sync = sidecar_says(text, "\"intercoreSync\"", "1");
-	free(text);
+	load.intercore_sync =
+		cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(sidecar, "intercoreSync")) ==
+		1;
+	return create_from_file(path, load, handle);
+}
+
+/* The JSON file lists the operators. Their code is in the file beside it, or on the device. */
+static int load_for_cpu(const char *path, const cJSON *operators, struct load load,
+			rtBinHandle *handle)
+{
+	char code[SIBLING_BYTES];
+	int result;
+
+	REQUIRE(load.cpu_mode != CPU_MODE_FROM_DATA && handle);
+	REQUIRE(find_sibling(path, load.cpu_mode == CPU_MODE_WITH_LIBRARY ? ".so" : ".json", code));
+	TRY(create_from_file(code, load, handle));
+	result = add_described_functions(*handle, operators);
+	if (result)
+		destroy(*handle);
+	return result;
+}
+
+struct binary *load_cpu_library(const char *path)
+{
+	rtBinHandle binary = NULL;
+
+	create_from_file(path, (struct load){ .magic = RT_DEV_BINARY_MAGIC_ELF_AICPU }, &binary);
+	return binary;
 }
 
 rtError_t sim_rtsBinaryLoadFromFile(const char *path, const rtLoadBinaryConfig_t *config,
 				    rtBinHandle *handle)
 {
 	struct load load;
-	size_t size = 0;
-	char *bytes;
+	cJSON *sidecar;
 	int result;
 
 	TRY(read_options(config, &load));
-	REQUIRE(path && !load.magic);
-	read_sidecar(path, &load);
-	bytes = read_file(path, &size);
-	result = create(bytes, size, load, false, handle);
-	free(bytes);
+	REQUIRE(path);
+	sidecar = read_sidecar(path);
+	result = (load.magic == RT_DEV_BINARY_MAGIC_ELF_AICPU ? load_for_cpu : load_for_cores)(
+		path, sidecar, load, handle);
+	cJSON_Delete(sidecar);
 	return result;
 }
 

@@ -5,11 +5,19 @@
 #include "object/object.h"
 #include "sim/rt/runtime.h"
 
+/* An AI CPU kernel's. Without a binary that can run, it is in one of the device's libraries. */
+struct cpu_code {
+	struct binary *binary;
+	const char *library, *symbol;
+};
+
 struct function {
 	struct binary *binary;
 	const struct object_kernel *kernel; /* null for the AI CPU */
 	const char *name;
 	aclrtKernelType type;
+	uint32_t runs;
+	struct cpu_code cpu;
 	SLIST_ENTRY(function) link; /* of the AI CPU's */
 };
 
@@ -40,6 +48,16 @@ uint64_t binary_address(const struct binary *binary, const struct device *device
 
 /* Loads it onto the current device, unless it is there. */
 int binary_upload(struct binary *binary);
+
+/* Null when it cannot be read. */
+struct binary *load_cpu_library(const char *path);
+
+/* cpu.c: the entry is 0 when there is no code to run, and this when its library lacks it. */
+#define MISSING_ENTRY 1
+int cpu_entry(const struct cpu_code *code, uint64_t *entry);
+
+struct cJSON;
+int add_described_functions(struct binary *binary, const struct cJSON *operators);
 
 /* variable.c */
 void variables_destroy(const struct binary *binary);

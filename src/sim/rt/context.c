@@ -51,7 +51,7 @@ static int open_device(int32_t id, struct device **opened)
 	device->id = id;
 	device->session = 1;
 	device->notify_ids.untouched.end = settings.chip.series->notifies;
-	l2_init(&device->l2, settings.chip.l2_bytes);
+	l2_init(&device->l2, is_broken(BROKEN_L2) ? UINT64_MAX : settings.chip.l2_bytes);
 	TAILQ_INIT(&device->streams);
 	condition_init(&device->work);
 	return 0;
@@ -94,6 +94,7 @@ static void close_context(struct context *context)
 	context->default_stream = NULL;
 	if (!--device->contexts) {
 		free_device_blocks(device);
+		memory_forget_peers(device->id);
 		device->sync_address = 0;
 		device->session++;
 	}

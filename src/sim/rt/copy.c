@@ -35,7 +35,7 @@ static struct transfer row(const void *to, const void *from, uint64_t bytes)
 
 static bool is_pageable(uint64_t address)
 {
-	return !is_device_address(address) && !block_at(address);
+	return !is_device_address(address) && !block_at(address) && !is_registered(address, 1);
 }
 
 /* Whether the bytes lie in one allocation, or in mappings that follow each other. */
@@ -43,9 +43,14 @@ static bool is_allocated(uint64_t address, uint64_t bytes)
 {
 	const struct block *block = block_at(address);
 
-	if (block && block->kind == BLOCK_MAPPING)
+	if (!block)
+		return is_registered(address, bytes);
+	/* That address is for kernels only. */
+	if (block->kind == BLOCK_HOST_VIEW)
+		return false;
+	if (block->kind == BLOCK_MAPPING)
 		return memory_is_mapped(address, bytes, ANY_DEVICE);
-	return block && bytes <= block->range.end - address;
+	return bytes <= block->range.end - address;
 }
 
 static bool is_reachable(uint64_t address, uint64_t bytes, bool queued)

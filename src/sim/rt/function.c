@@ -86,7 +86,13 @@ static struct function *function_of(const struct binary *binary, const struct ob
 
 static struct function *function_named(const struct binary *binary, const char *name)
 {
-	return binary->functions ? function_of(binary, object_find(&binary->object, name)) : NULL;
+	struct function *function = SLIST_FIRST(&binary->cpu_functions);
+
+	if (binary->functions)
+		return function_of(binary, object_find(&binary->object, name));
+	while (function && strcmp(function->name, name) != 0)
+		function = SLIST_NEXT(function, link);
+	return function;
 }
 
 struct function *function_with_symbol(const struct binary *binary, const char *symbol)
@@ -213,25 +219,6 @@ rtError_t sim_rtsFuncGetByName(rtBinHandle handle, const char *name, rtFuncHandl
 	REQUIRE(name && !current_context(&(struct context *){ NULL }));
 	return fetch(function_named(handle, name), ACL_ERROR_RT_PARAM_INVALID,
 		     (struct function **)function);
-}
-
-rtError_t sim_rtsRegisterCpuFunc(rtBinHandle handle, const char *entry, const char *name,
-				 rtFuncHandle *result)
-{
-	struct binary *binary = handle;
-	struct function *function;
-
-	TRY(handle_check(HANDLE_BINARY, binary));
-	REQUIRE(entry && name && result && binary->magic == RT_DEV_BINARY_MAGIC_ELF_AICPU);
-	TRY(binary_upload(binary));
-	function = handle_new(HANDLE_FUNCTION, sizeof(*function) + strlen(name) + 1);
-	REQUIRE_MEMORY(function);
-	function->binary = binary;
-	function->name = memcpy(function + 1, name, strlen(name) + 1);
-	function->type = ACL_KERNEL_TYPE_AICPU;
-	SLIST_INSERT_HEAD(&binary->cpu_functions, function, link);
-	*result = function;
-	return 0;
 }
 
 rtError_t sim_rtsFuncGetName(rtFuncHandle handle, uint32_t room, char *name)

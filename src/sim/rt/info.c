@@ -63,15 +63,6 @@ rtError_t sim_rtGetDeviceUuid(int32_t id, rtUuid_t *uuid)
 	return 0;
 }
 
-/* Nothing follows from it: a kernel still cannot reach another device's memory. */
-rtError_t sim_rtDisableP2P(uint32_t id, uint32_t peer)
-{
-	TRY(check_device_id(id));
-	return check_device_id(peer);
-}
-
-MODEL(rtEnableP2P, sim_rtDisableP2P(a0, a1))
-
 rtError_t sim_rtsDeviceGetInfo(uint32_t id, rtDevAttr attribute, int64_t *value)
 {
 	const struct chip *chip = &settings.chip;

@@ -20,14 +20,24 @@ static const char *const fault_texts[] = {
 	[FAULT_ALIGNMENT] = "made an unaligned access",
 	[FAULT_DMA] = "asked for a DMA of a bad size or offset",
 	[FAULT_INSTRUCTION] = "ran a bad instruction",
+	[FAULT_RESULT] = "returned an error",
+	[FAULT_NO_SYMBOL] = "is not in its library",
 	[FAULT_LOST] = "lost its device process",
+};
+
+static const struct {
+	int exception, timeout;
+} codes[] = {
+	[ON_CUBE] = { ACL_ERROR_RT_AICORE_EXCEPTION, ACL_ERROR_RT_AICORE_TIMEOUT },
+	[ON_VECTOR] = { ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, ACL_ERROR_RT_VECTOR_CORE_TIMEOUT },
+	[ON_CPU] = { ACL_ERROR_RT_AICPU_EXCEPTION, ACL_ERROR_RT_AICPU_TIMEOUT },
 };
 
 static int fail(const struct kernel_task *kernel, struct outcome outcome)
 {
 	say("kernel %s, block %u, %s (%#" PRIx64 ")", kernel->name, outcome.block,
 	    fault_texts[outcome.fault], outcome.address);
-	return kernel->vector ? ACL_ERROR_RT_VECTOR_CORE_EXCEPTION : ACL_ERROR_RT_AICORE_EXCEPTION;
+	return codes[kernel->kind].exception;
 }
 
 static void count_accesses(struct kernel_task *kernel, struct mailbox *mailbox)
@@ -56,23 +66,34 @@ static bool attend(struct kernel_task *kernel, struct mailbox *mailbox)
 			count_accesses(kernel, mailbox);
 		if (turn == TURN_HOST)
 			return true;
-		if (turn == TURN_DRAIN)
+		if (turn != TURN_CORE)
 			mailbox_pass(mailbox, TURN_CORE);
 
 		spent = clock_ns(CLOCK_MONOTONIC) - began;
 		if (stream_is_doomed(kernel->task.stream) ||
 		    (kernel->limit_ns && spent > kernel->limit_ns))
 			return false;
-		if (spent > PATIENCE_MS * NS_PER_MS)
+		if (turn == TURN_WAIT || spent > PATIENCE_MS * NS_PER_MS)
 			engine_step_aside(&kernel->task);
 	}
+}
+
+/* Every launch has its arguments on the device. Most get them only now, when someone may look. */
+static void *device_args(struct kernel_task *kernel)
+{
+	if (kernel->args_address || !kernel->args_size)
+		return (void *)kernel->args_address;
+	if (!kernel->args_copy && !runtime_block_new(kernel->task.stream->context->device,
+						     kernel->args_size, &kernel->args_copy))
+		memory_write(kernel->args_copy, kernel->args, kernel->args_size);
+	return (void *)kernel->args_copy;
 }
 
 static int execute(struct kernel_task *kernel, uint64_t *ns)
 {
 	struct job job = {
-		.halves = { { kernel->entries[0], kernel->cores[0] },
-			    { kernel->entries[1], kernel->cores[1] } },
+		.halves = { kernel->halves[0], kernel->halves[1] },
+		.has_result = kernel->kind == ON_CPU,
 		.device = kernel->task.stream->context->device->id,
 		.blocks = kernel->blocks,
 		.tick_ns = settings.chip.series->tick_ns,
@@ -81,6 +102,12 @@ static int execute(struct kernel_task *kernel, uint64_t *ns)
 	struct mailbox *mailbox;
 
 	memcpy(job.parameters, kernel->args, MIN_OF(kernel->args_size, sizeof(job.parameters)));
+	if (kernel->halves[0].entry == MISSING_ENTRY)
+		return fail(kernel, (struct outcome){ .fault = FAULT_NO_SYMBOL });
+	if (kernel->kind == ON_CPU)
+		job.parameters[0] = (uintptr_t)device_args(kernel) + kernel->cpu_args_offset;
+	if (!handle_check(HANDLE_FUNCTION, kernel->function))
+		job.launch = kernel->function->runs++;
 	mailbox = process_start(&job);
 	if (!mailbox)
 		return fail(kernel, (struct outcome){ .fault = FAULT_LOST });
@@ -89,8 +116,7 @@ static int execute(struct kernel_task *kernel, uint64_t *ns)
 		if (stream_is_doomed(kernel->task.stream))
 			return ACL_ERROR_RT_STREAM_ABORT;
 		*ns += kernel->limit_ns;
-		return kernel->vector ? ACL_ERROR_RT_VECTOR_CORE_TIMEOUT
-				      : ACL_ERROR_RT_AICORE_TIMEOUT;
+		return codes[kernel->kind].timeout;
 	}
 	*ns += mailbox->outcome.work_ns + traffic_ns(&kernel->traffic);
 	return mailbox->outcome.fault ? fail(kernel, mailbox->outcome) : 0;
@@ -124,11 +150,11 @@ static int run(struct task *task)
 	if (kernel->args_address &&
 	    !memory_read(kernel->args, kernel->args_address, kernel->args_size)) {
 		memset(kernel->args, 0, kernel->args_size);
-		if (kernel->entries[0])
+		if (kernel->halves[0].entry)
 			result = fail(kernel, (struct outcome){ FAULT_ADDRESS,
 								.address = kernel->args_address });
 	}
-	if (kernel->entries[0] && !result)
+	if (kernel->halves[0].entry && !result)
 		result = execute(kernel, &ns);
 	task->end_ns += add_noise(task, ns);
 	return result;
@@ -143,7 +169,7 @@ static void describe(const struct task *task, FILE *line)
 		",\"tiling_key\":%" PRIu64
 		",\"blocks\":%u,\"executed\":%s,\"l2_hit_bytes\":%" PRIu64
 		",\"l2_miss_bytes\":%" PRIu64,
-		kernel->tiling_key, kernel->blocks, kernel->entries[0] ? "true" : "false",
+		kernel->tiling_key, kernel->blocks, kernel->halves[0].entry ? "true" : "false",
 		kernel->traffic.hit_bytes, kernel->traffic.miss_bytes);
 	log_bytes(line, "args", kernel->args, kernel->args_size);
 	describe_exception_info(&kernel->exception_info, line);
@@ -154,15 +180,16 @@ static void release(struct task *task)
 	runtime_block_free(((struct kernel_task *)task)->args_copy);
 }
 
-/* Every launch has its arguments on the device. Most get them only now, when someone may look. */
-static void *device_args(struct kernel_task *kernel)
+static void explain_on_cpu(struct kernel_task *kernel, rtAicpuExDetailInfo_t *info)
 {
-	if (kernel->args_address || !kernel->args_size)
-		return (void *)kernel->args_address;
-	if (!kernel->args_copy && !runtime_block_new(kernel->task.stream->context->device,
-						     kernel->args_size, &kernel->args_copy))
-		memory_write(kernel->args_copy, kernel->args, kernel->args_size);
-	return (void *)kernel->args_copy;
+	*info = (rtAicpuExDetailInfo_t){ .kernelName = kernel->name,
+					 .argAddr = device_args(kernel),
+					 .argsize = kernel->args_size };
+	if (handle_check(HANDLE_FUNCTION, kernel->function))
+		return;
+	info->funcHandle = kernel->function;
+	info->soName = kernel->function->cpu.library;
+	info->functionName = kernel->function->cpu.symbol;
 }
 
 static void explain(struct task *task, rtExceptionInfo_t *info)
@@ -172,6 +199,11 @@ static void explain(struct task *task, rtExceptionInfo_t *info)
 	rtExceptionArgsInfo_t *args = &info->expandInfo.u.aicoreInfo.exceptionArgs;
 	const char *symbol;
 
+	if (kernel->kind == ON_CPU) {
+		info->expandInfo.type = RT_EXCEPTION_AICPU;
+		explain_on_cpu(kernel, &info->expandInfo.u.aicpuInfo);
+		return;
+	}
 	info->expandInfo.type = RT_EXCEPTION_AICORE;
 	args->argsize = kernel->args_size;
 	args->argAddr = device_args(kernel);

@@ -119,21 +119,35 @@ static int take_args(struct kernel_task *kernel, const rtArgsEx_t *args, struct 
 static void take_code(struct kernel_task *kernel, const struct function *function, uint64_t address)
 {
 	const struct object_kernel *source = function->kernel;
+	const struct chip *chip = &settings.chip;
 
 	kernel->tiling_key = source->tiling_key;
-	kernel->vector = function->type == ACL_KERNEL_TYPE_VECTOR;
+	kernel->kind = function->type == ACL_KERNEL_TYPE_VECTOR ? ON_VECTOR : ON_CUBE;
 	if (!function->binary->runs) {
 		say_once("%s is not simulator code: such kernels are accepted, and do not run",
 			 function->name);
 		return;
 	}
 	for (size_t at = 0; at < source->symbol_count; at++) {
-		bool on_vector_cores = (kernel->vector || at) && chip_has(HAS_SPLIT_CORES);
+		bool on_vector_cores =
+			(kernel->kind == ON_VECTOR || at) && chip_has(HAS_SPLIT_CORES);
 
-		kernel->entries[at] = address + source->symbols[at].offset;
-		kernel->cores[at] =
-			on_vector_cores ? settings.chip.vector_cores : settings.chip.cube_cores;
+		kernel->halves[at] = (struct half){
+			.entry = address + source->symbols[at].offset,
+			.first_core = on_vector_cores ? chip->cube_cores : 0,
+			.cores = on_vector_cores ? chip->vector_cores : chip->cube_cores,
+		};
 	}
+}
+
+static int take_cpu_code(struct kernel_task *kernel, const struct launch *launch)
+{
+	kernel->kind = ON_CPU;
+	kernel->cpu_args_offset = launch->cpu_args_offset;
+	kernel->halves[0].first_core = settings.chip.cube_cores + settings.chip.vector_cores;
+	kernel->halves[0].cores = settings.chip.series->cpu_cores;
+	return cpu_entry(launch->function ? &launch->function->cpu : &launch->cpu,
+			 &kernel->halves[0].entry);
 }
 
 static int prepare(struct kernel_task *kernel, const struct launch *launch, struct stream *stream,
@@ -150,9 +164,11 @@ static int prepare(struct kernel_task *kernel, const struct launch *launch, stru
 		take_code(kernel, function, binary_address(function->binary, device));
 		kernel->exception_info = take_exception_info();
 		kernel->task.replaceable = true;
+	} else {
+		TRY(take_cpu_code(kernel, launch));
 	}
 	if (launch->fused)
-		kernel->entries[0] = kernel->entries[1] = 0;
+		memset(kernel->halves, 0, sizeof(kernel->halves));
 	TRY(take_args(kernel, launch->args, device));
 	charge_launch();
 	return attributes->prefetch && !stream->updated_group ? submit_prefetch_padding(stream) : 0;

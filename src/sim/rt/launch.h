@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_SIM_RT_LAUNCH_H
 #define NPUINJECT_SIM_RT_LAUNCH_H
 
+#include "sim/device/mailbox.h"
 #include "sim/rt/binary.h"
 #include "sim/rt/stream.h"
 
@@ -15,14 +16,21 @@ struct launch {
 	rtStream_t stream;
 	const rtKernelLaunchCfg_t *config;
 	const rtArgsEx_t *args;
+	struct cpu_code cpu; /* with the name */
+	uint64_t cpu_args_offset;
+};
+
+enum core_kind {
+	ON_CUBE,
+	ON_VECTOR,
+	ON_CPU,
 };
 
 struct kernel_task {
 	struct task task;
 	struct function *function; /* may be gone by now */
-	uint64_t entries[2];	   /* 0 when there is no code to run */
-	uint32_t cores[2];
-	bool vector; /* which of the two sets of error codes it has */
+	struct half halves[2];
+	enum core_kind kind;
 	uint64_t tiling_key;
 	uint32_t blocks;
 	uint64_t limit_ns;
@@ -32,6 +40,7 @@ struct kernel_task {
 	char *name;
 	uint64_t args_address; /* where the program keeps them on the device, or 0 */
 	uint64_t args_copy;    /* the runtime's copy, when placeholders point into it */
+	uint64_t cpu_args_offset;
 	uint32_t args_size;
 	uint8_t args[];
 };

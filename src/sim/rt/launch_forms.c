@@ -14,6 +14,8 @@ enum {
 #define DEVICE_ARGS(bytes, size) \
 	(&(rtArgsEx_t){ .args = (void *)(bytes), .argsSize = (size), .isNoNeedH2DCopy = 1 })
 
+#define IN_LIBRARY(library, symbol) ((struct cpu_code){ NULL, library, symbol })
+
 static __thread struct {
 	uint32_t blocks, size;
 	rtStream_t stream;
@@ -53,10 +55,13 @@ static int by_key(rtBinHandle binary, uint64_t key, uint32_t blocks, rtStream_t 
 	return by_handle(function, blocks, stream, NULL, args);
 }
 
-static int by_name(const char *name, uint32_t blocks, rtStream_t stream, const rtArgsEx_t *args)
+static int by_name(const char *name, struct cpu_code code, uint32_t blocks, rtStream_t stream,
+		   const rtArgsEx_t *args)
 {
 	REQUIRE(name && blocks <= UINT16_MAX);
-	return with_args((struct launch){ .name = name, .blocks = blocks, .stream = stream }, args);
+	return with_args(
+		(struct launch){ .name = name, .blocks = blocks, .stream = stream, .cpu = code },
+		args);
 }
 
 rtError_t sim_rtsLaunchKernelWithHostArgs(rtFuncHandle function, uint32_t blocks, rtStream_t stream,
@@ -228,7 +233,32 @@ rtError_t sim_rtsLaunchCpuKernel(rtFuncHandle handle, uint32_t blocks, rtStream_
 {
 	TRY(handle_check(HANDLE_FUNCTION, handle));
 	REQUIRE(args && !((struct function *)handle)->kernel);
-	return by_handle(handle, blocks, stream, config, CPU_ARGS(&args->baseArgs));
+	REQUIRE(!args->cpuParamHeadOffset || args->cpuParamHeadOffset < args->baseArgs.argsSize);
+	return with_args((struct launch){ handle, .blocks = blocks, stream, config,
+					  .cpu_args_offset = args->cpuParamHeadOffset },
+			 CPU_ARGS(&args->baseArgs));
+}
+
+static const char *text_in(const rtAicpuArgsEx_t *args, uint32_t offset)
+{
+	const char *bytes = args->args;
+
+	if (!bytes || args->isNoNeedH2DCopy || offset >= args->argsSize)
+		return NULL;
+	return memchr(bytes + offset, '\0', args->argsSize - offset) ? bytes + offset : NULL;
+}
+
+rtError_t sim_rtAicpuKernelLaunchExWithArgs(uint32_t type, const char *name, uint32_t blocks,
+					    const rtAicpuArgsEx_t *args, rtSmDesc_t *ignored,
+					    rtStream_t stream, uint32_t flags)
+{
+	(void)ignored;
+	(void)flags;
+	REQUIRE(args && is_cpu_kernel_type(type));
+	return by_name(name,
+		       IN_LIBRARY(text_in(args, args->soNameAddrOffset),
+				  text_in(args, args->kernelNameAddrOffset)),
+		       blocks, stream, CPU_ARGS(args));
 }
 
 MODEL(rtsLaunchKernelWithDevArgs,
@@ -241,9 +271,9 @@ MODEL(rtVectorCoreKernelLaunch, by_stub(a0, a1, a4, a2))
 MODEL(rtKernelLaunchWithHandle, by_key(a0, a1, a2, a5, a3))
 MODEL(rtKernelLaunchWithHandleV2, by_key(a0, a1, a2, a5, a3))
 MODEL(rtVectorCoreKernelLaunchWithHandle, by_key(a0, a1, a2, a5, a3))
-MODEL(rtKernelLaunchFwk, by_name(a0, 1, a4, DEVICE_ARGS(a1, a2)))
+MODEL(rtKernelLaunchFwk, by_name(a0, IN_LIBRARY(NULL, NULL), 1, a4, DEVICE_ARGS(a1, a2)))
 MODEL(rtKernelLaunchEx, sim_rtKernelLaunchFwk("", a0, a1, a2, a3))
-MODEL(rtCpuKernelLaunchWithFlag, by_name(a1, a2, a5, a3))
-MODEL(rtAicpuKernelLaunchWithFlag, by_name(a0 && a0->kernelName ? a0->opName : NULL, a1, a4, a2))
-MODEL(rtAicpuKernelLaunchExWithArgs,
-      by_name(is_cpu_kernel_type(a0) ? a1 : NULL, a2, a5, CPU_ARGS(a3)))
+MODEL(rtCpuKernelLaunchWithFlag, by_name(a1, IN_LIBRARY(a0, a1), a2, a5, a3))
+MODEL(rtAicpuKernelLaunchWithFlag,
+      a0 && a0->kernelName ? by_name(a0->opName, IN_LIBRARY(a0->soName, a0->kernelName), a1, a4, a2)
+			   : ACL_ERROR_RT_PARAM_INVALID)

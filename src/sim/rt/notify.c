@@ -49,7 +49,7 @@ static int run_record(struct task *task)
 
 static bool bit_is_set(struct task *task)
 {
-	return ((struct notify_task *)task)->notify->set;
+	return ((struct notify_task *)task)->notify->set || is_broken(BROKEN_NOTIFY);
 }
 
 static int run_wait(struct task *task)

@@ -2,7 +2,6 @@
 #include "sim/rt/launch.h"
 
 enum {
-	FFTS_CONTEXT_BYTES = 128,
 	QUEUE_ENTRY_BYTES = 64,
 	ENTRY_TYPE_MASK = 0x3f,
 	CONTROL_TYPES = 16,
@@ -16,17 +15,6 @@ enum {
 /* Programs may submit the entries of the media units (12 to 14), of DSA (15) and of CDQM (19). */
 #define OPEN_ENTRY_TYPES UINT64_C(0x8f000)
 
-struct raw_task {
-	struct task task;
-	rtArgsSizeInfo_t exception_info;
-};
-
-static void describe(const struct task *task, FILE *line)
-{
-	describe_exception_info(&((const struct raw_task *)task)->exception_info, line);
-}
-
-static const struct task_type ffts_type = { .name = "ffts_plus", .describe = describe };
 static const struct task_type stars_type = { .name = "stars" };
 static const struct task_type dvpp_type = { .name = "dvpp" };
 static const struct task_type multiple_type = { .name = "multiple" };
@@ -35,24 +23,10 @@ static const struct task_type ccu_type = { .name = "ccu" };
 static int submit(const struct task_type *type, rtStream_t handle)
 {
 	struct stream *stream;
-	struct raw_task *task;
 
 	TRY(own_stream(handle, &stream));
-	task = task_new(type, sizeof(*task));
-	REQUIRE_MEMORY(task);
-	if (type == &ffts_type)
-		task->exception_info = take_exception_info();
 	charge_launch();
-	return stream_submit(stream, &task->task);
-}
-
-rtError_t sim_rtFftsPlusTaskLaunch(rtFftsPlusTaskInfo_t *info, rtStream_t stream)
-{
-	REQUIRE_FEATURE(HAS_FFTS_PLUS);
-	REQUIRE(info && info->fftsPlusSqe && info->descBuf && info->fftsPlusSqe->readyContextNum);
-	REQUIRE(info->descBufLen ==
-		(size_t)FFTS_CONTEXT_BYTES * info->fftsPlusSqe->totalContextNum);
-	return submit(&ffts_type, stream);
+	return submit_bare(stream, type);
 }
 
 static int submit_entry(const struct task_type *type, const void *entry, uint32_t size,
@@ -145,7 +119,6 @@ rtError_t sim_rtGeneralCtrl(uintptr_t *words, uint32_t count, uint32_t type)
 	}
 }
 
-MODEL(rtFftsPlusTaskLaunchWithFlag, sim_rtFftsPlusTaskLaunch(a0, a1))
 MODEL(rtStarsTaskLaunch, submit_entry(&stars_type, a0, a1, a2))
 MODEL(rtStarsTaskLaunchWithFlag, submit_entry(&stars_type, a0, a1, a2))
 MODEL(rtLaunchDvppTask, submit_entry(&dvpp_type, a0, a1, a2))

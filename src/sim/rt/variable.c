@@ -26,7 +26,7 @@ rtError_t sim_rtBinaryGetGlobal(rtBinHandle handle, const char *name, void **add
 	REQUIRE_OR(binary->functions, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
 	TRY(current_device(&device));
 	TRY(binary_upload(binary));
-	REQUIRE_OR(find_variable(binary->bytes, binary->size, name, &symbol),
+	REQUIRE_OR(find_symbol(binary->bytes, binary->size, STT_OBJECT, name, &symbol),
 		   ACL_ERROR_RT_SYMBOL_NOT_FOUND);
 	if (address)
 		*address = (void *)(binary_address(binary, device) + symbol.st_value);

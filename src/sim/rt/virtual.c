@@ -11,32 +11,26 @@ struct physical {
 	uint64_t frames, bytes;
 };
 
-struct reservation {
-	struct range range;
-	uint64_t taken; /* where the addresses begin, before alignment */
-};
-
 static struct range_set reservations;
 
 static int reserve(void **pointer, size_t bytes, size_t alignment, const void *wanted)
 {
-	struct reservation *reservation;
+	struct range *reservation;
 	struct context *context;
-	uint64_t taken, start;
+	uint64_t start;
 
 	REQUIRE(pointer && bytes && bytes < UINT64_MAX / 2 && !alignment);
 	REQUIRE_OR(!wanted, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
 	TRY(current_context(&context));
 	bytes = ROUND_UP(bytes, GRANULE);
-	taken = addresses_take(ZONE_PROGRAM, bytes + GRANULE);
-	REQUIRE_MEMORY(taken != NO_RANGE);
-	start = ROUND_UP(taken, GRANULE);
+	start = addresses_take(ZONE_PROGRAM, bytes, GRANULE);
+	REQUIRE_MEMORY(start != NO_RANGE);
 	reservation = malloc(sizeof(*reservation));
 	if (reservation)
-		*reservation = (struct reservation){ { start, start + bytes }, taken };
-	if (!reservation || !range_set_add(&reservations, &reservation->range)) {
+		*reservation = (struct range){ start, start + bytes };
+	if (!reservation || !range_set_add(&reservations, reservation)) {
 		free(reservation);
-		addresses_give(taken, bytes + GRANULE);
+		addresses_give(start, bytes);
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
 	}
 	*pointer = (void *)start;
@@ -58,7 +52,7 @@ rtError_t sim_rtReleaseMemAddress(void *pointer)
 
 	REQUIRE(range && range->start == start && is_unmapped(*range));
 	range_set_remove(&reservations, range);
-	addresses_give(((struct reservation *)range)->taken, range->end - start + GRANULE);
+	addresses_give(start, range->end - start);
 	free(range);
 	return 0;
 }
@@ -117,9 +111,9 @@ rtError_t sim_rtMapMem(void *pointer, size_t bytes, size_t offset, rtDrvMemHandl
 	REQUIRE(bytes == physical->bytes && range.start % GRANULE == 0);
 	REQUIRE(reserved && range.end <= reserved->end && is_unmapped(range));
 	physical->references++;
-	memory_map(range.start, bytes, physical->frames, physical->device->id);
-	return block_add(
-		(struct block){ range, BLOCK_MAPPING, physical->device, .physical = physical });
+	memory_map(range.start, own_frames(physical->frames, bytes), physical->device->id);
+	return block_add((struct block){ range, BLOCK_MAPPING, physical->device,
+					 .page_bytes = GRANULE, .physical = physical });
 }
 
 rtError_t sim_rtMemGetAllocationGranularity(rtDrvMemProp_t *properties,
