@@ -21,7 +21,8 @@ NPU_KERNEL void reduce(NPU_GM uint64_t *lines)
 	NPU_GM uint64_t *line = lines + npu_block_idx() * LINE_WORDS;
 
 	for (uint64_t at = 0; at < FRACTIONS; at++) {
-		uint64_t above = npu_load_u64(&line[2 * at]), below = npu_load_u64(&line[2 * at + 1]);
+		uint64_t above = npu_load_u64(&line[2 * at]),
+			 below = npu_load_u64(&line[2 * at + 1]);
 		uint64_t begun, divisor;
 
 		npu_printf("reducing %d/%d\n", above, below);

@@ -1,7 +1,8 @@
 #ifndef HUNG_KERNEL_SHAPE_H
 #define HUNG_KERNEL_SHAPE_H
 
-/* A block's fractions have a cache line to themselves: a numerator, then a denominator, and so on. */
+/* A block's fractions have a cache line to themselves: a numerator, then a denominator, and so on.
+ */
 #define FRACTIONS 2
 #define LINE_WORDS 8
 

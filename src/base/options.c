@@ -18,6 +18,8 @@ const char *const cache_policy_names[] = { "keep", "clear", "both", NULL };
 const char *const clear_method_names[] = { "auto", "own", "vendor", "runtime", NULL };
 const char *const mailbox_place_names[] = { "auto", "host", "device", NULL };
 
+static const char *const hang_action_names[] = { "report", "abort", NULL };
+
 /* Each no is followed by its yes. */
 static const char *const flag_words[] = {
 	"0", "1", "no", "yes", "off", "on", "false", "true", NULL
@@ -46,6 +48,15 @@ const struct option_spec option_table[] = {
 	OPTION("stacks", "STACKS", FLAG, stacks, .help = "record host call stacks"),
 	OPTION("max-size", "MAX_SIZE", SIZE, max_size, .value_name = "SIZE", .minimum = 256 << 10,
 	       .help = "stop recording a process when its trace reaches SIZE, such as 500M"),
+	OPTION("ring", "RING", SIZE, ring, .value_name = "SIZE", .minimum = 256 << 10,
+	       .help = "keep only a process's newest calls, in a trace of SIZE"),
+	OPTION("hang-timeout", "HANG_TIMEOUT", NUMBER, hang_timeout, .value_name = "SECONDS",
+	       .minimum = 1, .help = "report a stream that shows no progress for this long"),
+	OPTION("on-hang", "ON_HANG", CHOICE, on_hang, .choices = hang_action_names,
+	       .help = "what to do about a hang (default: report)"),
+	OPTION("dump-on-error", "DUMP_ON_ERROR", SIZE, dump_on_error, .value_name = "SIZE",
+	       .implied = "256M", .minimum = 64 << 10,
+	       .help = "save a failed launch's arguments and buffers, up to SIZE (default: 256M)"),
 	OPTION("paused", "PAUSED", FLAG, paused, .help = "start idle, and wait for npuinject ctl"),
 	OPTION("delay", "DELAY", SECONDS, delay_ns, .value_name = "SECONDS",
 	       .help = "stay idle for this long after the first runtime call"),
@@ -214,6 +225,10 @@ static bool store(void *field, const struct option_spec *spec, const char *value
 	case OPTION_NUMBER:
 	case OPTION_SIZE:
 	case OPTION_SECONDS:
+		if (spec->implied && (word = find_word(flag_words, value)) >= 0) {
+			*(uint64_t *)field = 0;
+			return word % 2 == 0 || parse_number(spec->implied, true, field);
+		}
 		if (!(spec->type == OPTION_SECONDS
 			      ? parse_seconds(value, &number)
 			      : parse_number(value, spec->type == OPTION_SIZE, &number)) ||
@@ -299,6 +314,16 @@ bool options_settle(struct options *options, struct option_error *error)
 		options->mode == MODE_TIME || options->mode == MODE_BENCH || options->paused;
 	if (options->cache == CACHE_UNSET)
 		options->cache = options->mode == MODE_BENCH ? CACHE_CLEAR : CACHE_KEEP;
+	if (options->on_hang == ON_HANG_ABORT && !options->hang_timeout) {
+		snprintf(error->text, sizeof(error->text),
+			 "--on-hang abort needs --hang-timeout, to know what a hang is");
+		return false;
+	}
+	if (options->ring > options->max_size) {
+		snprintf(error->text, sizeof(error->text),
+			 "--max-size would stop the recording before --ring had turned once");
+		return false;
+	}
 	if (options->kill && options->first == UINT64_MAX) {
 		snprintf(error->text, sizeof(error->text), "--kill needs --first, to know when");
 		return false;

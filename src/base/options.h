@@ -62,6 +62,11 @@ extern const char *const cache_policy_names[];
 extern const char *const clear_method_names[];
 extern const char *const mailbox_place_names[];
 
+enum hang_action {
+	ON_HANG_REPORT,
+	ON_HANG_ABORT,
+};
+
 /* Strings point into the arguments or the environment, and are NULL when not given. */
 struct options {
 	const char *output;
@@ -79,6 +84,9 @@ struct options {
 	uint64_t duration_ns;
 	uint64_t runs;
 	uint64_t max_size;
+	uint64_t ring;
+	uint64_t hang_timeout;
+	uint64_t dump_on_error;
 	uint64_t skip;
 	uint64_t count;
 	uint64_t skip_first;
@@ -97,6 +105,7 @@ struct options {
 	enum clear_method clear_method;
 	bool paused; /* after options_settle(): it records only in windows */
 	enum mailbox_place mailbox;
+	enum hang_action on_hang;
 	bool overwrite;
 	bool stacks;
 	bool kill;

@@ -50,6 +50,13 @@ int cann_last_error(bool take)
 	return TWINS(aclrtPeekAtLastError, rtPeekAtLastError, ACL_RT_THREAD_LEVEL);
 }
 
+bool cann_last_task(uint32_t *task)
+{
+	uint32_t stream;
+
+	return REAL(rtGetTaskIdAndStreamID) && !REAL(rtGetTaskIdAndStreamID)(task, &stream);
+}
+
 int cann_default_stream(aclrtStream *stream)
 {
 	return TWINS(aclrtCtxGetCurrentDefaultStream, rtCtxGetCurrentDefaultStream, stream);

@@ -16,6 +16,9 @@ int cann_soc_name(char *name, uint32_t size);
 /* The thread's last error; 0 when there is none. Taking it clears it. */
 int cann_last_error(bool take);
 
+/* The id of the task that this thread queued last. False when the runtime will not say. */
+bool cann_last_task(uint32_t *task);
+
 int cann_default_stream(aclrtStream *stream);
 int cann_stream_id(aclrtStream stream, int32_t *id);
 int cann_create_stream(aclrtStream *stream);

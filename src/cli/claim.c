@@ -18,7 +18,7 @@
 static int move_run(const char *from, const char *to)
 {
 	struct dirent **entries;
-	int count = scandir(from, &entries, is_trace_entry, NULL), error = 0;
+	int count = scandir(from, &entries, is_run_entry, NULL), error = 0;
 
 	if (count < 0)
 		return errno;

@@ -141,6 +141,13 @@ struct binary *binary_from_file(const char *path)
 	return binary;
 }
 
+static struct map kernels_by_id;
+
+struct kernel *kernel_with_id(uint32_t id)
+{
+	return (struct kernel *)map_get(&kernels_by_id, id, 0);
+}
+
 uint32_t kernel_define(struct kernel *kernel)
 {
 	static uint32_t defined;
@@ -154,8 +161,10 @@ uint32_t kernel_define(struct kernel *kernel)
 	registries_lock();
 	record.id = defined + 1;
 	if (!kernel->id && trace_define(TRACE_KERNEL, &record, sizeof(record), kernel->name,
-					strlen(kernel->name) + 1))
+					strlen(kernel->name) + 1)) {
 		kernel->id = ++defined;
+		map_put(&kernels_by_id, defined, 0, (uintptr_t)kernel);
+	}
 	registries_unlock();
 	return kernel->id;
 }

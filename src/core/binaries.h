@@ -49,6 +49,8 @@ static inline bool kernel_calls_host(const struct kernel *kernel)
 	return kernel && kernel->binary && kernel->binary->link_offset;
 }
 
+struct kernel *kernel_with_id(uint32_t id);
+
 uint32_t kernel_define(struct kernel *kernel);
 
 static inline uint32_t kernel_id(struct kernel *kernel)

@@ -40,7 +40,15 @@ static void used_stream(struct call *call, const struct operation *operation)
 	};
 
 	stream_observe(call, operation);
-	record_stream_call(call, actions[operation->kind]);
+	record_stream_call(call, actions[operation->kind], link_of(call, operation));
+}
+
+static void queried(struct call *call, const struct operation *operation)
+{
+	if (operation->query.complete)
+		used_stream(call, operation);
+	else
+		record_plain(call);
 }
 
 static void made_graph(struct call *call, const struct operation *operation)
@@ -98,6 +106,7 @@ static observer *const observers[OP_COUNT] = {
 	[OP_AWAIT_EVENT] = made_graph,
 	[OP_SYNC] = used_stream,
 	[OP_SYNC_EVENT] = used_stream,
+	[OP_QUERY] = queried,
 	[OP_JOIN] = collective_observe,
 	[OP_COLLECTIVE] = collective_observe,
 	[OP_LOAD] = registered,

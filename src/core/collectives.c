@@ -214,7 +214,7 @@ void collective_announce(const struct call *call, const struct operation *operat
 					     : find(operation->collective.communicator);
 	current_sequence = current && is_numbered(operation) ? ++current->entered : 0;
 	entered = membership(operation);
-	record_entry(call, &entered, sizeof(entered));
+	record_entry(call, TRACE_HCCL_ENTRY, &entered, sizeof(entered));
 }
 
 static void note_joined(const struct joining *joining)

@@ -119,6 +119,15 @@ struct kernel *kernel_learn(const struct kernel_ref *ref)
 	return bind_ref(&strays, ref, ask_for_name(&strays, ref->handle));
 }
 
+struct kernel *kernel_in_binary(const void *handle, const char *symbol)
+{
+	char name[KERNEL_NAME_SIZE] = "";
+
+	strncpy(name, symbol, sizeof(name) - 1);
+	strip_mix_marker(name);
+	return kernel_named(load_of(handle)->binary, name, TRACE_ROLE_PROGRAM);
+}
+
 static void note_load(const struct binary_operation *operation)
 {
 	const struct binary *binary =

@@ -31,6 +31,9 @@ static inline bool kernel_is_for_ai_cpu(const struct kernel *kernel, const struc
 /* Asks the runtime. Only for a handle that it has just accepted. */
 struct kernel *kernel_learn(const struct kernel_ref *ref);
 
+/* As the runtime names one that failed. */
+struct kernel *kernel_in_binary(const void *handle, const char *symbol);
+
 /* Notes an accepted load, unload, naming or alias that began at `started`. */
 void kernels_observe(const struct operation *operation, uint64_t started);
 

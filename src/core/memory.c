@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "base/macros.h"
 #include "core/session.h"
 #include "core/tensors.h"
 
@@ -12,6 +13,9 @@ _Atomic uint64_t highest_device_address;
 static void *allocations; /* a tsearch tree, in which ranges that overlap are equal */
 
 static size_t allocation_count;
+
+static struct freed_allocation last_freed[1024];
+static size_t free_count;
 
 static int compare(const void *left, const void *right)
 {
@@ -72,6 +76,26 @@ bool memory_find(uintptr_t address, struct allocation *found)
 		*found = *allocation;
 	registries_unlock();
 	return allocation;
+}
+
+bool memory_find_freed(uintptr_t address, struct freed_allocation *found)
+{
+	bool held = false;
+
+	registries_lock();
+	for (size_t age = 1; !held && age <= MIN_OF(free_count, ARRAY_SIZE(last_freed)); age++) {
+		*found = last_freed[(free_count - age) % ARRAY_SIZE(last_freed)];
+		held = address >= found->was.start && address < found->was.end;
+	}
+	registries_unlock();
+	return held;
+}
+
+static void note_free(struct allocation *allocation, uint64_t started)
+{
+	last_freed[free_count++ % ARRAY_SIZE(last_freed)] =
+		(struct freed_allocation){ *allocation, started };
+	forget(allocation);
 }
 
 bool memory_is_on_device(const void *address)
@@ -172,6 +196,6 @@ void memory_observe(struct memory_operation *memory, int32_t device, uint64_t st
 		note_allocation(memory, device);
 	else if ((allocation = find(start, start + 1)) && allocation->noted_at < started &&
 		 allocation->mapping == (memory->place == PLACE_MAPPING))
-		forget(allocation);
+		note_free(allocation, started);
 	registries_unlock();
 }

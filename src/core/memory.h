@@ -47,6 +47,14 @@ enum {
 bool memory_find(uintptr_t address, struct allocation *found);
 bool memory_is_on_device(const void *address);
 
+struct freed_allocation {
+	struct allocation was;
+	uint64_t at; /* when the free began */
+};
+
+/* The latest that held the address, among the last thousand or so to be freed. */
+bool memory_find_freed(uintptr_t address, struct freed_allocation *found);
+
 /* A copy of the device's allocations in order of address, to be freed; NULL if there is no memory.
  */
 struct allocation *memory_list(int32_t device, size_t *count);

@@ -39,11 +39,15 @@ void record_plain(const struct call *call)
 	record(call, TRACE_CALL, &(struct trace_call){ 0 }, sizeof(struct trace_call));
 }
 
-void record_stream_call(const struct call *call, enum trace_stream_action action)
+void record_stream_call(const struct call *call, enum trace_stream_action action,
+			struct trace_link link)
 {
-	struct trace_stream_call whole = { .stream = stream_id(call), .action = action };
+	struct {
+		struct trace_stream_call call;
+		struct trace_link link;
+	} whole = { { .stream = stream_id(call), .action = action }, link };
 
-	record(call, TRACE_STREAM_CALL, &whole, sizeof(whole));
+	record(call, TRACE_STREAM_CALL, &whole, link.kind ? sizeof(whole) : sizeof(whole.call));
 }
 
 void record_memory_call(const struct call *call, const struct memory_operation *memory)
@@ -65,7 +69,8 @@ void record_collective(const struct call *call, const struct trace_collective *c
 	record(call, TRACE_COLLECTIVE, collective, sizeof(*collective));
 }
 
-void record_entry(const struct call *call, const void *extra, size_t extra_bytes)
+void record_entry(const struct call *call, enum trace_type type, const void *extra,
+		  size_t extra_bytes)
 {
 	size_t bytes = sizeof(struct trace_entry) + extra_bytes;
 	struct trace_entry *entry = trace_reserve(&call->thread->cursor, bytes);
@@ -76,7 +81,17 @@ void record_entry(const struct call *call, const void *extra, size_t extra_bytes
 	entry->start = clock_ticks();
 	if (extra_bytes)
 		memcpy(entry + 1, extra, extra_bytes);
-	trace_publish(&entry->head, TRACE_HEAD(TRACE_ENTRY, bytes, call->api));
+	trace_publish(&entry->head, TRACE_HEAD(type, bytes, call->api));
+}
+
+void record_task(const struct call *call, uint32_t id)
+{
+	struct trace_task *task = trace_reserve(&call->thread->cursor, sizeof(*task));
+
+	if (!task)
+		return;
+	task->id = id;
+	trace_publish(&task->head, TRACE_HEAD(TRACE_TASK, sizeof(*task), 0));
 }
 
 void record_annotation(const struct call *call, const struct trace_annotation *annotation)

@@ -63,6 +63,9 @@ void samples_queue(struct stream *stream, struct sample *sample)
 
 	queue->last_sampled = sample->position = samples_next_position();
 	sample->next = NULL;
+	if (sample->task && sample->task == queue->failed_task)
+		sample->result.outcome = OUTCOME_FAULTED;
+	queue->failed_task = 0;
 	if (queue->oldest)
 		queue->newest->next = sample;
 	else
@@ -138,6 +141,22 @@ bool samples_await_progress(uint64_t seen, uint64_t deadline_ns)
 	waiters--;
 	samples_unlock();
 	return in_time;
+}
+
+/* The runtime says this before any later event reads complete, so the sample is still queued. */
+void samples_note_failure(int32_t device, struct stream *failed, uint32_t task)
+{
+	bool in_graph = !failed || failed->bound;
+
+	samples_lock();
+	if (failed)
+		failed->samples.failed_task = task + UINT64_C(1);
+	for (struct stream *stream = streams_first(); stream; stream = stream->next)
+		for (struct sample *sample = stream->samples.oldest; sample; sample = sample->next)
+			if (in_graph ? sample->of_graph && stream->context->device == device
+				     : stream == failed && sample->task == task + UINT64_C(1))
+				sample->result.outcome = OUTCOME_FAULTED;
+	samples_unlock();
 }
 
 void samples_abandon(struct stream *stream)

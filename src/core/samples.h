@@ -22,6 +22,8 @@ struct sample {
 	float *time_out;	    /* also gets a good time, if it is not NULL */
 	const char *kernel_name;
 	uint64_t position;
+	uint64_t task; /* the runtime's id for what it times, plus 1; 0 if unknown */
+	bool of_graph;
 	unsigned tasks; /* ours, in the stream's queue */
 	struct sample *next;
 };
@@ -34,6 +36,7 @@ struct stream_samples {
 	uint64_t finished_through; /* the stream has run its work up to this position */
 	uint64_t last_untimed;
 	uint64_t last_sampled;
+	uint64_t failed_task; /* as in a sample; its own may not have been queued yet */
 
 	/* Held by a launch from its hold to its release. What follows is not under samples_lock. */
 	pthread_mutex_t sequence_lock;
@@ -70,6 +73,9 @@ bool samples_are_ripe(const struct context *context, const struct stream *only);
 /* Counts collected samples. The wait for it to pass `seen` is false at the monotonic deadline. */
 uint64_t samples_progress(void);
 bool samples_await_progress(uint64_t seen, uint64_t deadline_ns);
+
+/* So that its time does not count. A graph's task is on no stream that we know, or a bound one. */
+void samples_note_failure(int32_t device, struct stream *stream, uint32_t task);
 
 /* Gives up on the stream's samples. Their events are never touched again. */
 void samples_abandon(struct stream *stream);

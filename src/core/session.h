@@ -32,7 +32,8 @@ enum listener {
 	LISTENER_GRAPHS,
 	LISTENER_COOPERATION,
 	LISTENER_MODE,
-	LISTENER_STAMPS, /* reads them once the mode has waited for the device */
+	LISTENER_STAMPS,   /* reads them once the mode has waited for the device */
+	LISTENER_WATCHDOG, /* last, to ask for the last task before another is queued */
 	LISTENERS
 };
 

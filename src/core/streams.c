@@ -5,6 +5,7 @@
 
 #include "cann/calls.h"
 #include "cann/version.h"
+#include "core/failure.h"
 #include "core/memory.h"
 
 struct map streams_by_handle;
@@ -74,6 +75,7 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 		stream = new_stream();
 	if (stream) {
 		stream->id = trace_id(context->device, runtime_id);
+		stream->runtime_id = runtime_id;
 		stream->handle = handle;
 		stream->context = context;
 		stream->detached = detached;
@@ -132,6 +134,7 @@ static bool describe_context(struct context *context)
 		default_handle = NULL;
 	context->default_stream = describe_stream(context, default_handle, false, false);
 	describe_chip();
+	failures_listen();
 	return true;
 }
 

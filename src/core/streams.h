@@ -9,6 +9,7 @@
 #include "core/call.h"
 #include "core/graphs.h"
 #include "core/samples.h"
+#include "core/watch.h"
 
 struct context {
 	aclrtContext handle;
@@ -26,6 +27,7 @@ struct context {
 
 struct stream {
 	uint32_t id; /* in the trace */
+	int32_t runtime_id;
 	atomic_bool alive;
 	bool origin_unknown; /* we did not see it made, so its flags could be any */
 	bool detached;
@@ -37,6 +39,7 @@ struct stream {
 	uint64_t described_at;
 	struct stream_graph in;
 	struct stream_samples samples;
+	struct stream_watch watch;
 	struct stream *next;
 };
 

@@ -197,6 +197,14 @@ const struct finding *finding_by_id(struct findings *findings, struct run *run,
 		      : NULL;
 }
 
+void findings_conclude(struct findings *findings, struct run *run, const struct process *process,
+		       struct trace_reader *reader, const struct trace_finding *record)
+{
+	findings->symbols.run = run;
+	take(&(struct source){ findings, process, reader, &run->pool, &(uint64_t){ 1 }, 0 },
+	     record);
+}
+
 void findings_read(struct findings *findings, struct run *run, const struct process *process,
 		   struct trace_reader *reader)
 {

@@ -55,6 +55,10 @@ const struct finding *finding_by_id(struct findings *findings, struct run *run,
 				    const struct process *process, struct trace_reader *reader,
 				    uint32_t id);
 
+/* One that the command has concluded from an open file. Its id is 0. */
+void findings_conclude(struct findings *findings, struct run *run, const struct process *process,
+		       struct trace_reader *reader, const struct trace_finding *record);
+
 void findings_add(struct findings *findings, struct finding *finding);
 void findings_release(struct findings *findings);
 

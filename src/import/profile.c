@@ -8,6 +8,7 @@
 #include "import/choice.h"
 #include "import/conditions.h"
 #include "import/group.h"
+#include "import/inquest.h"
 
 const char *const grouping_names[] = { "kernel", "op",	  "case", "api",
 				       "stream", "range", "site", NULL };
@@ -393,6 +394,7 @@ bool profile_load(struct profile *profile, const char *path, enum grouping group
 			kernel_set_end_repetition(&profile->kernels);
 		load_process(&loader, process);
 	}
+	inquest_hold(&profile->findings, &profile->run);
 	kernel_set_finish(&profile->kernels);
 	graphs_finish(&profile->graphs);
 	mark_choices(&profile->kernels);

@@ -51,13 +51,6 @@ static void leave_out(struct run *run, const char *path, const char *cause)
 	run_warn(run, "%s was left out: %s.", path, cause);
 }
 
-int is_trace_entry(const struct dirent *entry)
-{
-	const char *suffix = strrchr(entry->d_name, '.');
-
-	return suffix && !strcmp(suffix, TRACE_SUFFIX) && entry->d_name[0] != '.';
-}
-
 /* Returns as trace_header_read() does. */
 static int add_process(struct run *run, const char *path, const char *id)
 {
@@ -358,6 +351,11 @@ void process_close(struct run *run, struct process *process, struct trace_reader
 			 "): the disk was full, or --max-size was reached.",
 			 header->pid, header->lost, header->lost == 1 ? "" : "s",
 			 header->lost_launches);
+	if (reader->overwritten.calls)
+		run_warn(run,
+			 "Process %" PRIu32 " kept only its newest calls: --ring overwrote %" PRIu64
+			 " (launches: %" PRIu64 ").",
+			 header->pid, reader->overwritten.calls, reader->overwritten.launches);
 	if (unknown)
 		run_warn(run, "%s: records of an unknown kind were skipped: %" PRIu64 ".",
 			 process->path, unknown);

@@ -2,9 +2,8 @@
 #ifndef NPUINJECT_IMPORT_RUN_H
 #define NPUINJECT_IMPORT_RUN_H
 
-#include <dirent.h>
-
 #include "import/memory.h"
+#include "trace/folder.h"
 #include "trace/reader.h"
 
 struct process {
@@ -21,7 +20,7 @@ struct run {
 	VECTOR(struct process) processes; /* by repetition, then by start */
 	VECTOR(const char *) warnings;
 	VECTOR(const char *) other_files; /* that it was read from */
-	uint32_t window; /* that RUN@N asked for; else 0 */
+	uint32_t window;		  /* that RUN@N asked for; else 0 */
 	size_t unread_files;
 	size_t damaged_files; /* read only in part */
 	bool said_incomplete; /* by the report that it was read from */
@@ -29,8 +28,8 @@ struct run {
 };
 
 /*
- * Takes a run folder, a folder of several as repetitions, one trace file, or RUN@N for one window; for NULL, the newest
- * run here. Close it either way.
+ * Takes a run folder, a folder of several as repetitions, one trace file, or RUN@N for one window;
+ * for NULL, the newest run here. Close it either way.
  */
 bool run_open(struct run *run, const char *path);
 void run_close(struct run *run);
@@ -40,7 +39,6 @@ uint32_t window_in_path(const char *path); /* the N of RUN@N, unless a file has 
 uint64_t run_started_ns(const struct run *run); /* its first runtime call, since 1970 */
 bool run_is_complete(const struct run *run);
 bool run_holds_file(const struct run *run, const char *path);
-int is_trace_entry(const struct dirent *entry); /* for scandir */
 
 void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -79,7 +79,10 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 {
 	struct sample *sample = sequence->sample;
 	bool all_recorded;
+	uint32_t task;
 
+	sample->task = cann_last_task(&task) ? task + UINT64_C(1) : 0;
+	sample->of_graph = sequence->of_graph;
 	record_event(sequence, sample->stop);
 	all_recorded = !sample->result.outcome;
 	if (launch->result)
@@ -131,6 +134,7 @@ void sequence_measure_floor_if_due(const struct sequence *next)
 	struct sequence floor = *next;
 
 	floor.time_out = NULL;
+	floor.of_graph = false;
 	floor.unholdable = false;
 	while (sampler->empty && due-- &&
 	       (floor.sample = sampler_take(sampler, floor.stream, sequence_tasks(sampler))))

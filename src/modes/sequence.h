@@ -11,6 +11,7 @@ struct sequence {
 	struct sample *sample;
 	const char *kernel_name; /* the program's, also for the floor samples that come before it */
 	float *time_out;
+	bool of_graph;
 	bool cold;
 	bool unholdable;
 	bool held;

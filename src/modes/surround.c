@@ -76,6 +76,7 @@ void surround_begin(struct surround *surround, struct call *call, const struct o
 		.sequence.thread = call->thread,
 		.sequence.stream = call->stream,
 		.sequence.kernel_name = kernel ? kernel->name : NULL,
+		.sequence.of_graph = operation->kind == OP_RUN_GRAPH,
 		.sequence.cold = session.options.cache != CACHE_KEEP,
 		.sequence.unholdable = !may_hold(operation, call->stream),
 	};

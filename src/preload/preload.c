@@ -17,6 +17,7 @@
 #include "core/streams.h"
 #include "modes/modes.h"
 #include "monitor/collector.h"
+#include "monitor/watchdog.h"
 #include "preload/settings.h"
 #include "preload/windows.h"
 #include "rpc/rpc.h"
@@ -195,12 +196,21 @@ static void describe_session(void)
 {
 	describe_apis();
 	describe_command();
+	if (session.options.ring)
+		trace_define_fact(TRACE_FACT_RING, "1");
 	/* Otherwise its windows say, so that a rank that was left idle differs from none. */
 	if (!session.options.paused)
 		trace_define_fact(TRACE_FACT_MODE, run_mode_names[session.options.mode]);
 	trace_define_fact(TRACE_FACT_SIMULATED, session.simulated ? "1" : "0");
 	if (session.mode->takes_samples && !session.options.paused)
 		trace_define_fact(TRACE_FACT_CACHE, cache_policy_names[session.options.cache]);
+}
+
+static bool is_own_kernel(uint32_t id)
+{
+	const struct kernel *kernel = kernel_with_id(id);
+
+	return kernel && kernel->role != TRACE_ROLE_PROGRAM;
 }
 
 static bool open_trace(const struct settings *settings)
@@ -220,6 +230,8 @@ static bool open_trace(const struct settings *settings)
 			.repetition = settings->repetition,
 			.tallied = settings->options.mode == MODE_CHECK,
 			.max_bytes = settings->options.max_size,
+			.ring_bytes = settings->options.ring,
+			.is_own_kernel = is_own_kernel,
 		});
 	if (status)
 		log_message("not recording: cannot write to %s: %s", settings->folder,
@@ -255,8 +267,10 @@ static bool start(const struct settings *settings, bool simulated)
 	if (!open_trace(settings))
 		return false;
 	collectives_prepare(settings_place().rank, settings_place().ranks);
-	if (described)
+	if (described) {
+		watchdog_start();
 		return true;
+	}
 
 	if (settings->options.sim && !simulated)
 		log_message(
@@ -274,6 +288,7 @@ static bool start(const struct settings *settings, bool simulated)
 	samples_set_collector(&collector_duty);
 	describe_session();
 	findings_prepare(settings->suppressions, settings->supervised);
+	watchdog_start();
 	log_listener = keep_message_if_captured;
 	described = true;
 

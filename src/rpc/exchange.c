@@ -40,9 +40,10 @@ static void begin(struct exchange *exchange)
 	exchange->step = 0;
 	exchange->moved = 0;
 	exchange->refused = false;
-	exchange->turn = exchange->service
-				 ? TURN_RECEIVE
-				 : refuse_call(exchange, "called the unknown service %#" PRIx64, opcode);
+	exchange->turn =
+		exchange->service
+			? TURN_RECEIVE
+			: refuse_call(exchange, "called the unknown service %#" PRIx64, opcode);
 }
 
 static void receive_word(struct exchange *exchange)
@@ -55,9 +56,9 @@ static void receive_word(struct exchange *exchange)
 		exchange->bytes = word;
 	if (exchange->bytes > LONGEST_MESSAGE || !make_room(exchange, exchange->moved + 1))
 		exchange->turn = refuse_call(exchange,
-					"began a message of %" PRIu64
-					" bytes, which is more than the host takes",
-					exchange->bytes);
+					     "began a message of %" PRIu64
+					     " bytes, which is more than the host takes",
+					     exchange->bytes);
 	else if (exchange->moved++)
 		exchange->words[exchange->moved - 2] = word;
 }

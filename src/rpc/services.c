@@ -26,7 +26,7 @@ static enum turn serve_printf(struct exchange *exchange, const struct values *va
 	if (*text)
 		message_print(exchange, text);
 	return fault ? refuse_call(exchange, "gave npu_printf the format \"%.200s\", which %s",
-			      values->items[0].text, fault)
+				   values->items[0].text, fault)
 		     : TURN_CLOSE;
 }
 
@@ -84,7 +84,7 @@ static enum turn serve_span(struct exchange *exchange, const struct values *valu
 {
 	if (values->items[1].bits > exchange->head[NPU_HEAD_CLOCK])
 		return refuse_call(exchange, "ended the span \"%.200s\" before it began",
-			      values->items[0].text);
+				   values->items[0].text);
 	message_record(exchange, MESSAGE_SPAN, values->items[1].bits, values->items[0].text);
 	return TURN_CLOSE;
 }
@@ -151,6 +151,6 @@ enum turn service_run(struct exchange *exchange)
 		     ? exchange->bytes != sizeof(uint64_t)
 		     : !values_read(&values, exchange->words, exchange->bytes, service->takes)))
 		return refuse_call(exchange, "sent the %s service something that it does not take",
-			      service->name);
+				   service->name);
 	return service->serve(exchange, &values);
 }

@@ -190,8 +190,12 @@ static void print_conversion(struct printer *printer)
 
 const char *values_print(const struct values *values, char *text, size_t size)
 {
-	struct printer printer = { values->items[0].text, values->items + 1,
-				   values->items + values->count, text, size, NULL };
+	struct printer printer = { values->items[0].text,
+				   values->items + 1,
+				   values->items + values->count,
+				   text,
+				   size,
+				   NULL };
 
 	while (*printer.format && !printer.fault) {
 		char letter = *printer.format++;

@@ -89,6 +89,23 @@ static int write_manifest_at(int folder, const char *id)
 	return status;
 }
 
+static bool has_suffix(const struct dirent *entry, const char *wanted)
+{
+	const char *suffix = strrchr(entry->d_name, '.');
+
+	return suffix && !strcmp(suffix, wanted);
+}
+
+int is_trace_entry(const struct dirent *entry)
+{
+	return has_suffix(entry, TRACE_SUFFIX) && entry->d_name[0] != '.';
+}
+
+int is_run_entry(const struct dirent *entry)
+{
+	return is_trace_entry(entry) || has_suffix(entry, DUMP_SUFFIX);
+}
+
 static int remove_run_at(int folder)
 {
 	DIR *listing = fdopendir(openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -96,12 +113,9 @@ static int remove_run_at(int folder)
 
 	if (!listing)
 		return -errno;
-	for (struct dirent *entry; !status && (entry = readdir(listing));) {
-		const char *suffix = strrchr(entry->d_name, '.');
-
-		if (suffix && !strcmp(suffix, TRACE_SUFFIX) && unlinkat(folder, entry->d_name, 0))
+	for (struct dirent *entry; !status && (entry = readdir(listing));)
+		if (is_run_entry(entry) && unlinkat(folder, entry->d_name, 0))
 			status = -errno;
-	}
 	closedir(listing);
 	if (!status && unlinkat(folder, RUN_MANIFEST, 0))
 		status = -errno;

@@ -2,10 +2,12 @@
 #ifndef NPUINJECT_TRACE_FOLDER_H
 #define NPUINJECT_TRACE_FOLDER_H
 
+#include <dirent.h>
 #include <limits.h>
 #include <stdbool.h>
 
 #define RUN_MANIFEST "manifest"
+#define DUMP_SUFFIX ".npudump"
 
 enum {
 	RUN_ID_SIZE = 64
@@ -15,6 +17,10 @@ struct run_manifest {
 	unsigned version;
 	char id[RUN_ID_SIZE];
 };
+
+/* For scandir. The second takes all that the processes of a run write. */
+int is_trace_entry(const struct dirent *entry);
+int is_run_entry(const struct dirent *entry);
 
 void run_make_id(char id[static RUN_ID_SIZE]);
 

@@ -117,7 +117,10 @@ enum trace_type {
 	TRACE_FFTS = 46,
 	TRACE_COOPERATION = 47,
 	TRACE_COLLECTIVE = 48,
-	TRACE_ENTRY = 49,
+	TRACE_ENTRY = 49, /* these four are no calls */
+	TRACE_HCCL_ENTRY = 50,
+	TRACE_TASK = 51,
+	TRACE_OVERWRITTEN = 52,
 	TRACE_IN_WINDOW = 56,
 };
 
@@ -131,6 +134,7 @@ struct trace_fact {
 #define TRACE_FACT_MODE "mode"		 /* record, time, bench */
 #define TRACE_FACT_CACHE "cache"	 /* keep, clear, both; not in record */
 #define TRACE_FACT_SIMULATED "simulated" /* 1, 0 */
+#define TRACE_FACT_RING "ring"		 /* 1: chunks of calls then count in the order of opening */
 #define TRACE_FACT_SOC "soc"
 #define TRACE_FACT_CANN_VERSION "cann_version" /* absent when the install does not say */
 #define TRACE_FACT_CARD "card" /* one for each device that was sampled; these add up */
@@ -298,6 +302,26 @@ struct trace_stream_call {
 	uint32_t action;
 };
 
+enum trace_link_kind {
+	LINK_NONE,
+	LINK_RECORD_EVENT,
+	LINK_AWAIT_EVENT,
+	LINK_AWAIT_NOTIFY,
+	LINK_AWAIT_VALUE,
+	LINK_CALLBACK,
+	/* The host has seen these finish. */
+	LINK_EVENT_DONE,
+	LINK_STREAM_DONE,
+	LINK_DEVICE_DONE,
+};
+
+/* May follow a trace_stream_call, before its tail. */
+struct trace_link {
+	uint32_t kind;
+	uint32_t reserved;
+	uint64_t object; /* the event, the notify, the value's address or the device */
+};
+
 enum trace_memory_action {
 	TRACE_ALLOCATE,
 	TRACE_FREE,
@@ -393,12 +417,26 @@ struct trace_collective {
 
 /*
  * A call that may block has begun. It is no call itself: the thread is still inside until the
- * call's own record follows. For an HCCL call, a trace_membership ends it.
+ * call's own record follows. A trace_link may end it; a trace_membership ends a TRACE_HCCL_ENTRY.
  */
 struct trace_entry {
 	uint32_t head;
 	uint32_t stream;
 	uint64_t start;
+};
+
+/* The runtime's id for the thread's last launch. */
+struct trace_task {
+	uint32_t head;
+	uint32_t id;
+};
+
+/* Begins a chunk that a ring has used before. It counts all that has gone so far. */
+struct trace_overwritten {
+	uint32_t head;
+	uint32_t reserved;
+	uint64_t calls;
+	uint64_t launches;
 };
 
 struct trace_launch {
@@ -442,7 +480,8 @@ struct trace_launch {
 	X(AI_CPU, "ai_cpu", "a stamp needs a core, which an AI CPU kernel's partners may hold") \
 	X(NO_COUNTER, "no_counter", "this chip's cores have no counter for a stamp to read")    \
 	X(NO_STAMP, "no_stamp", "there was no stamp kernel, or no room for its slots")          \
-	X(OVERRUN, "overrun", "later replays took its slot first; --graph-slots gives more")
+	X(OVERRUN, "overrun", "later replays took its slot first; --graph-slots gives more")    \
+	X(FAULTED, "faulted", "it failed on the device, or a graph queued near it did")
 
 enum trace_outcome {
 #define X(constant, key, meaning) OUTCOME_##constant,

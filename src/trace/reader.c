@@ -113,7 +113,7 @@ static bool make_room(struct id_table *table, uint32_t id)
 
 	if (id < table->capacity)
 		return true;
-	records = reallocarray(table->records, capacity, sizeof(*records));
+	records = realloc(table->records, capacity * sizeof(*records));
 	if (!records)
 		return false;
 	memset(records + table->capacity, 0, (capacity - table->capacity) * sizeof(*records));
@@ -351,8 +351,9 @@ void trace_each_occurrence(struct trace_reader *reader,
 		return;
 	while ((occurrence = next_of_type(reader, &scan, TRACE_OCCURRENCE)))
 		if (TRACE_HEAD_BYTES(occurrence->head) >= sizeof(*occurrence) &&
-		    occurrence->ticks >= MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
- (!reader->only.number || occurrence->ticks <= reader->only.closed))
+		    occurrence->ticks >=
+			    MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
+		    (!reader->only.number || occurrence->ticks <= reader->only.closed))
 			visit(occurrence, context);
 	trace_scan_close(&scan);
 }
@@ -417,7 +418,11 @@ bool trace_seek_call(struct trace_reader *reader)
 			enter_scope(reader, scan->next, TRACE_HEAD_BYTES(head));
 		else if (TRACE_HEAD_TYPE(head) == TRACE_IN_WINDOW)
 			reader->window = ((const struct trace_in_window *)scan->next)->window;
-		else if (TRACE_HEAD_TYPE(head) != TRACE_ENTRY && wanted)
+		else if (TRACE_HEAD_TYPE(head) == TRACE_OVERWRITTEN)
+			memcpy(&reader->overwritten, scan->next,
+			       MIN_OF(TRACE_HEAD_BYTES(head), sizeof(reader->overwritten)));
+		else if (wanted && (TRACE_HEAD_TYPE(head) < TRACE_ENTRY ||
+				    TRACE_HEAD_TYPE(head) > TRACE_TASK))
 			reader->unknown_calls++;
 		if (reader->aside && wanted)
 			reader->aside(reader, scan->next);
@@ -442,6 +447,8 @@ int trace_reader_open(struct trace_reader *reader, const char *path)
 		return -ENOMEM;
 	}
 	read_definitions(reader);
+	if (trace_fact(reader, TRACE_FACT_RING))
+		trace_file_order_ring(&reader->file);
 	return 0;
 }
 

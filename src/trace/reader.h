@@ -33,6 +33,7 @@ struct trace_reader {
 	/* Records of types that a later version added. */
 	uint64_t unknown_definitions;
 	uint64_t unknown_calls;
+	struct trace_overwritten overwritten; /* by a ring, as far as the calls so far say */
 	/* If set, it is shown each record that lies between calls, before the next call is given.
 	 */
 	void (*aside)(struct trace_reader *reader, const void *record);
@@ -66,7 +67,8 @@ struct trace_event {
 /* Fails as trace_file_open() does. */
 int trace_reader_open(struct trace_reader *reader, const char *path);
 
-/* Before the first call: leaves out all but that window. False when the file has not completed it. */
+/* Before the first call: leaves out all but that window. False when the file has not completed it.
+ */
 bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number);
 
 void trace_reader_rewind(struct trace_reader *reader);
@@ -220,6 +222,19 @@ static inline bool trace_is_call(const struct trace_event *event)
 static inline bool trace_is_launch(const struct trace_event *event)
 {
 	return event->type == TRACE_LAUNCH || event->type == TRACE_TIMED_LAUNCH;
+}
+
+static inline struct trace_link trace_event_link(const struct trace_event *event)
+{
+	const struct trace_stream_call *call = event->stream_call;
+	uint32_t head = call->call.head;
+
+	if (event->type != TRACE_STREAM_CALL)
+		return (struct trace_link){ 0 };
+	if (TRACE_HEAD_BYTES(head) >= trace_call_bytes(head) + sizeof(struct trace_link))
+		return *(const struct trace_link *)(call + 1);
+	return (struct trace_link){ .kind = call->action == TRACE_STREAM_SYNC ? LINK_STREAM_DONE
+									      : LINK_NONE };
 }
 
 /* 0 for a call that names no stream. */

@@ -124,7 +124,7 @@ static bool add_chunk(struct trace_file *file, struct trace_extent chunk)
 	size_t count = file->chunk_count;
 
 	if (!(count & (count - 1))) {
-		void *chunks = reallocarray(file->chunks, MAX_OF(2 * count, 1), sizeof(chunk));
+		void *chunks = realloc(file->chunks, MAX_OF(2 * count, 1) * sizeof(chunk));
 
 		if (!chunks) {
 			trace_file_damaged(file, chunk.start, strerror(ENOMEM));
@@ -162,8 +162,8 @@ void trace_file_list_chunks(struct trace_file *file)
 		if (offset != file->listed_to)
 			trace_file_damaged(file, file->listed_to, "a chunk has no header");
 		offset += chunk.bytes;
-		if (!add_chunk(file,
-			       (struct trace_extent){ chunk.kind, at + sizeof(chunk), offset }))
+		if (!add_chunk(file, (struct trace_extent){ chunk.kind, at + sizeof(chunk), offset,
+							    chunk.opened.ns }))
 			return;
 		/* Times that have been given out must not shift, so only the first look counts. */
 		if (!file->clock_settled)
@@ -189,6 +189,49 @@ int trace_file_open(struct trace_file *file, const char *path)
 		trace_file_damaged(file, offsetof(struct trace_header, started),
 				   "its clock readings make no sense");
 	return 0;
+}
+
+static int by_opening(const void *left, const void *right)
+{
+	const struct trace_extent *a = left, *b = right;
+
+	if (a->opened_ns != b->opened_ns)
+		return a->opened_ns < b->opened_ns ? -1 : 1;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+void trace_file_order_ring(struct trace_file *file)
+{
+	file->is_ring = true;
+	qsort(file->chunks, file->chunk_count, sizeof(*file->chunks), by_opening);
+}
+
+static bool has_room(const struct trace_file *file, const struct trace_extent *chunk)
+{
+	uint8_t last[LONGEST_UNFINISHED];
+
+	return pread(file->descriptor, last, sizeof(last), (off_t)(chunk->end - sizeof(last))) ==
+		       sizeof(last) &&
+	       all_zero(last, sizeof(last));
+}
+
+/* A chunk with room in it has its thread's last calls, however long ago those were. */
+bool trace_file_keep_newest(struct trace_file *file, uint64_t bytes)
+{
+	bool left_out = false;
+
+	for (size_t at = file->chunk_count; at--;) {
+		struct trace_extent *chunk = &file->chunks[at];
+
+		if (chunk->kind != TRACE_CHUNK_CALLS)
+			continue;
+		if (!bytes && !has_room(file, chunk)) {
+			chunk->kind = 0;
+			left_out = true;
+		}
+		bytes -= MIN_OF(bytes, chunk->end - chunk->start);
+	}
+	return left_out;
 }
 
 void trace_file_close(struct trace_file *file)
@@ -263,6 +306,20 @@ static size_t settled_bytes(const struct trace_scan *scan, const struct trace_fi
 	return same / TRACE_WORD * TRACE_WORD;
 }
 
+/* A ring that is still turning may have put other records where those being read were. */
+static bool was_overwritten(const struct trace_scan *scan, const struct trace_file *file)
+{
+	const struct trace_extent *extent;
+	struct trace_chunk now;
+
+	if (!file->is_ring || scan->kind != TRACE_CHUNK_CALLS || !scan->next_chunk)
+		return false;
+	extent = &file->chunks[scan->next_chunk - 1];
+	return pread(file->descriptor, &now, sizeof(now), (off_t)(extent->start - sizeof(now))) ==
+		       sizeof(now) &&
+	       now.opened.ns != extent->opened_ns;
+}
+
 /* Reads a block that starts with the next record. False when the chunk has no more for now. */
 static bool refill(struct trace_scan *scan, struct trace_file *file)
 {
@@ -275,6 +332,10 @@ static bool refill(struct trace_scan *scan, struct trace_file *file)
 		length = wanted ? pread(file->descriptor, scan->block, wanted, (off_t)offset) : 0;
 		bytes = (size_t)MAX_OF(length, 0) / TRACE_WORD * TRACE_WORD;
 		settled = bytes ? settled_bytes(scan, file, offset, bytes) : 0;
+		if (bytes && was_overwritten(scan, file)) {
+			leave_chunk(scan);
+			return false;
+		}
 		set_block(scan, offset, settled);
 		if (record_is_whole(scan))
 			return true;

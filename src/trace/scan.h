@@ -10,6 +10,7 @@ struct trace_extent {
 	uint32_t kind;
 	uint64_t start; /* of the records */
 	uint64_t end;
+	uint64_t opened_ns;
 };
 
 struct trace_file {
@@ -27,6 +28,7 @@ struct trace_file {
 	uint64_t listed_to;
 	struct clock_pair latest;
 	bool clock_settled;
+	bool is_ring;
 };
 
 /*
@@ -40,6 +42,10 @@ void trace_file_close(struct trace_file *file);
 
 /* Adds the chunks that have been written since it last looked. */
 void trace_file_list_chunks(struct trace_file *file);
+
+/* These two are for before any call is read. The second returns whether it left any out. */
+void trace_file_order_ring(struct trace_file *file);
+bool trace_file_keep_newest(struct trace_file *file, uint64_t bytes);
 
 void trace_file_damaged(struct trace_file *file, uint64_t offset, const char *cause);
 

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "trace/output.h"
+#include "trace/ring.h"
 
 enum {
 	DOUBLINGS = __builtin_ctz(TRACE_LARGEST_CHUNK / TRACE_GRANULE),
@@ -73,6 +74,7 @@ int trace_open(const struct trace_identity *identity)
 		     from = from->newer)
 			output_copy_definitions(&file, from);
 		output_close(&parents);
+		ring_open(identity);
 	}
 	pthread_mutex_unlock(&lock);
 	return status;
@@ -125,6 +127,11 @@ const char *trace_annex_close(struct trace_output *annex)
 void trace_mark_exit(enum trace_ending ending)
 {
 	output_mark_end(&file, ending);
+}
+
+const char *trace_path(void)
+{
+	return file.path;
 }
 
 void trace_set_rank(int32_t rank)
@@ -277,7 +284,9 @@ bool trace_cursor_advance(struct trace_cursor *cursor)
 	cursor->room = 0;
 	if (!output->full) {
 		pthread_mutex_lock(&lock);
-		mapping = output_add_chunk(output, bytes, TRACE_CHUNK_CALLS);
+		mapping = output == &file && ring_is_open()
+				  ? ring_turn(output, cursor->mapping)
+				  : output_add_chunk(output, bytes, TRACE_CHUNK_CALLS);
 		pthread_mutex_unlock(&lock);
 	}
 	if (!mapping) {
@@ -290,7 +299,7 @@ bool trace_cursor_advance(struct trace_cursor *cursor)
 	cursor->mapping = mapping;
 	cursor->chunks++;
 	cursor->next = mapping->records;
-	cursor->room = mapping->bytes - sizeof(struct trace_chunk);
+	cursor->room = (size_t)(mapping->base + mapping->bytes - mapping->records);
 	name_thread(cursor);
 	return true;
 }

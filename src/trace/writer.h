@@ -18,6 +18,8 @@ struct trace_identity {
 	uint64_t max_bytes;
 	const char *name; /* NULL: the host, the pid and the time */
 	bool tallied;
+	uint64_t ring_bytes;		    /* 0: the file grows */
+	bool (*is_own_kernel)(uint32_t id); /* for a ring, to count what it overwrites */
 };
 
 /* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
@@ -26,6 +28,7 @@ int trace_open(const struct trace_identity *identity);
 /* Recording goes on afterwards: a program's destructors may still call the runtime. */
 void trace_mark_exit(enum trace_ending ending);
 
+const char *trace_path(void);
 void trace_set_rank(int32_t rank);
 int32_t trace_rank(void);
 

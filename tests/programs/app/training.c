@@ -43,7 +43,8 @@ static void run_steps(uint64_t count)
 		uint64_t range;
 		char name[32];
 
-		snprintf(name, sizeof(name), strcmp(step_sign, "ranges") ? "forward" : "step %" PRIu64, step);
+		snprintf(name, sizeof(name),
+			 strcmp(step_sign, "ranges") ? "forward" : "step %" PRIu64, step);
 		range = start_range(name);
 		MUST(LAUNCH(spin, blocks, stream, 20000));
 		MUST(LAUNCH(add, blocks, stream, total, 1));
@@ -71,7 +72,8 @@ static void *work(void *launches)
 		MUST(LAUNCH(add, 1, stream, total, 1));
 		++*(_Atomic uint64_t *)launches;
 		MUST(aclrtRecordEvent(event, stream));
-		MUST(*(_Atomic uint64_t *)launches % 4 ? aclrtSynchronizeStream(stream) : aclrtSynchronizeDevice());
+		MUST(*(_Atomic uint64_t *)launches % 4 ? aclrtSynchronizeStream(stream)
+						       : aclrtSynchronizeDevice());
 	} while (busy);
 	MUST(aclrtDestroyEvent(event));
 	MUST(aclrtResetDevice(0));
@@ -84,7 +86,8 @@ static void set_busy(uint64_t on)
 
 	busy = on;
 	for (size_t at = 0; at < COUNT_OF(workers); at++)
-		MUST(on ? pthread_create(&workers[at], NULL, work, (void *)&launches) : pthread_join(workers[at], NULL));
+		MUST(on ? pthread_create(&workers[at], NULL, work, (void *)&launches)
+			: pthread_join(workers[at], NULL));
 	if (!on)
 		added += atomic_exchange(&launches, 0);
 }
@@ -113,7 +116,9 @@ static void reshape(uint64_t length)
 
 	if (tensor)
 		MUST(aclDestroyTensor(tensor));
-	tensor = length ? aclCreateTensor((int64_t[]){ (int64_t)length }, 1, ACL_FLOAT, NULL, 0, 2, NULL, 0, (void *)total) : NULL;
+	tensor = length ? aclCreateTensor((int64_t[]){ (int64_t)length }, 1, ACL_FLOAT, NULL, 0, 2,
+					  NULL, 0, (void *)total)
+			: NULL;
 }
 
 static void hold_range(uint64_t on)
@@ -159,8 +164,9 @@ static const struct {
 	const char *word;
 	void (*act)(uint64_t number);
 } orders[] = {
-	{ "steps", run_steps }, { "busy", set_busy }, { "capture", capture }, { "replay", replay }, { "shape", reshape },
-	{ "range", hold_range }, { "take", take_descriptor }, { "fork", fork_child }, { "call", call_plainly },
+	{ "steps", run_steps },	     { "busy", set_busy },   { "capture", capture },
+	{ "replay", replay },	     { "shape", reshape },   { "range", hold_range },
+	{ "take", take_descriptor }, { "fork", fork_child }, { "call", call_plainly },
 };
 
 static FILE *open_pipe(const char *name, const char *end)
@@ -181,7 +187,8 @@ static void obey(const char *name)
 	FILE *in = open_pipe(name, "in"), *out = open_pipe(name, "out");
 	char word[16], value[24];
 
-	while (dprintf(fileno(out), "%d\n", (int)getpid()) > 0 && fscanf(in, "%15s %23s", word, value) == 2 && strcmp(word, "quit") != 0)
+	while (dprintf(fileno(out), "%d\n", (int)getpid()) > 0 &&
+	       fscanf(in, "%15s %23s", word, value) == 2 && strcmp(word, "quit") != 0)
 		for (size_t at = 0; at < COUNT_OF(orders); at++)
 			if (!strcmp(word, orders[at].word))
 				orders[at].act(number(value));

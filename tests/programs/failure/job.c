@@ -27,14 +27,40 @@ static void *allocate(size_t bytes)
 	return memory;
 }
 
-static void launch(const char *name, const void *first, const void *second)
-{
-	const void *arguments[] = { first, second };
-	aclrtFuncHandle function;
+#define launch(name, ...)                                     \
+	launch_with(name, 1, (const void *[]){ __VA_ARGS__ }, \
+		    sizeof((const void *[]){ __VA_ARGS__ }))
 
-	MUST(aclrtBinaryGetFunction(binary, name, &function));
-	MUST(aclrtLaunchKernelWithHostArgs(function, 1, stream, NULL, arguments, sizeof(arguments),
-					   NULL, 0));
+static void launch_with(const char *name, uint32_t blocks, const void **arguments, size_t bytes)
+{
+	static const char *last_name;
+	static aclrtFuncHandle function;
+
+	if (name != last_name)
+		MUST(aclrtBinaryGetFunction(binary, last_name = name, &function));
+	MUST(aclrtLaunchKernelWithHostArgs(function, blocks, stream, NULL, arguments, bytes, NULL,
+					   0));
+}
+
+/* No two in a row are alike, nor two a chunk of the trace apart. */
+static void launch_numbered(uint32_t times)
+{
+	while (times--)
+		launch_with("spin", 1 + times % 7, (const void *[]){ NULL }, sizeof(void *));
+}
+
+/* Calls that cost the simulator little, with records of two sizes. */
+static void chatter(uint32_t times)
+{
+	int32_t device;
+
+	while (times--)
+		MUST(times % 3 ? aclrtGetDevice(&device) : aclrtSynchronizeStream(stream));
+}
+
+static void never_end(void)
+{
+	launch("forever", buffer);
 }
 
 static void use_stream(uint32_t number)
@@ -70,6 +96,11 @@ static void add_from_nowhere(uint32_t times)
 		launch("add_from", buffer + 64, NULL);
 }
 
+static void add_from_nowhere_with_more(void)
+{
+	launch("add_from", buffer, NULL, total);
+}
+
 static void fill(uint32_t byte)
 {
 	MUST(aclrtMemset(buffer, BUFFER_BYTES, (int32_t)byte, BUFFER_BYTES));
@@ -89,6 +120,23 @@ static void wait_for_value(uint32_t value)
 	MUST(aclrtValueWait(buffer, value, 1, stream));
 }
 
+static void release_value(uint32_t value)
+{
+	aclrtStream other;
+
+	MUST(aclrtCreateStream(&other));
+	MUST(aclrtValueWrite(buffer, value, 0, other));
+}
+
+static void wait_for_file(uint32_t number)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "go-%" PRIu32, number);
+	while (access(name, F_OK))
+		usleep(5000);
+}
+
 static void nap(void *ms)
 {
 	usleep(1000 * (uint32_t)(uintptr_t)ms);
@@ -97,6 +145,20 @@ static void nap(void *ms)
 static void delay_stream(uint32_t ms)
 {
 	MUST(aclrtLaunchHostFunc(stream, nap, (void *)(uintptr_t)ms));
+}
+
+/* All is queued at once, and then only events show that the stream is moving. */
+static void crawl(uint32_t steps)
+{
+	aclrtEvent events[steps];
+
+	for (uint32_t at = 0; at < steps; at++) {
+		delay_stream(100);
+		MUST(aclrtCreateEvent(&events[at]));
+		MUST(aclrtRecordEvent(events[at], stream));
+	}
+	for (uint32_t at = 0; at < steps; at++)
+		MUST(aclrtSynchronizeEvent(events[at]));
 }
 
 static void delay_host(uint32_t ms)
@@ -227,6 +289,11 @@ static void leave(void)
 	MUST(HcclCommDestroy(communicator));
 }
 
+static void say(void)
+{
+	printf("said\n");
+}
+
 static void stand_still(void)
 {
 	printf("standing\n");
@@ -244,6 +311,12 @@ static const struct step {
 	{ "read", add_from_buffer, NULL },
 	{ "read_freed", add_from_freed, NULL },
 	{ "read_null", add_from_nowhere, NULL },
+	{ "read_far", NULL, add_from_nowhere_with_more },
+	{ "numbered", launch_numbered, NULL },
+	{ "chatter", chatter, NULL },
+	{ "forever", NULL, never_end },
+	{ "release_value", release_value, NULL },
+	{ "await_file", wait_for_file, NULL },
 	{ "fill", fill, NULL },
 	{ "await_notify", wait_for_notify, NULL },
 	{ "await_value", wait_for_value, NULL },
@@ -265,6 +338,8 @@ static const struct step {
 	{ "refused_reduce", NULL, refused_all_reduce },
 	{ "barrier", NULL, barrier },
 	{ "leave", NULL, leave },
+	{ "crawl", crawl, NULL },
+	{ "say", NULL, say },
 	{ "stand", NULL, stand_still },
 };
 

@@ -1,6 +1,7 @@
 /*
- * For scripts/measure. `call` and `ping-pong` print the nanoseconds of one round trip. `idle` prints
- * the share of a core that the process takes while the server waits for a kernel that says nothing.
+ * For scripts/measure. `call` and `ping-pong` print the nanoseconds of one round trip. `idle`
+ * prints the share of a core that the process takes while the server waits for a kernel that says
+ * nothing.
  */
 #include <time.h>
 #include <unistd.h>
@@ -29,7 +30,8 @@ static void launch(const char *name, void *memory, uint64_t trips)
 	aclrtFuncHandle function;
 
 	MUST(aclrtBinaryGetFunction(binary, name, &function));
-	MUST(aclrtLaunchKernelWithHostArgs(function, 1, NULL, NULL, arguments, sizeof(arguments), NULL, 0));
+	MUST(aclrtLaunchKernelWithHostArgs(function, 1, NULL, NULL, arguments, sizeof(arguments),
+					   NULL, 0));
 }
 
 static double time_trips(uint64_t *flags, void *mapped, bool bare)
@@ -72,7 +74,8 @@ int main(int count, char **arguments)
 	MUST(aclrtHostRegister(memset(flags, 0, PAGE), PAGE, ACL_HOST_REGISTER_MAPPED, &mapped));
 	launch("calls", mapped, 0);
 	MUST(aclrtSynchronizeStream(NULL));
-	printf("%.3f 0\n", !strcmp(what, "idle") ? idle_percent(mapped)
-						 : time_trips(flags, mapped, !strcmp(what, "ping-pong")));
+	printf("%.3f 0\n", !strcmp(what, "idle")
+				   ? idle_percent(mapped)
+				   : time_trips(flags, mapped, !strcmp(what, "ping-pong")));
 	return 0;
 }

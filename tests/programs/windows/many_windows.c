@@ -15,7 +15,8 @@
 
 static struct endpoint endpoint;
 static struct address job;
-static struct control_request request = { .version = CONTROL_VERSION, .window.first_step = NO_STEP };
+static struct control_request request = { .version = CONTROL_VERSION,
+					  .window.first_step = NO_STEP };
 
 static void send_request(enum control_action action)
 {
@@ -47,7 +48,8 @@ static void make_windows(uint32_t first, uint32_t count)
 	for (uint32_t number = first; number < first + count; number++) {
 		request.window.number = number;
 		request.window.timed = number % 4 < 2;
-		snprintf(request.window.folder, PATH_MAX, number % 2 ? "" : "%s/own/%" PRIu32, here, number);
+		snprintf(request.window.folder, PATH_MAX, number % 2 ? "" : "%s/own/%" PRIu32, here,
+			 number);
 		ask(CONTROL_START);
 		if (dprintf(orders, "steps 1\n") < 0 || read(answers, answer, sizeof(answer)) <= 0)
 			err(1, "the job");
