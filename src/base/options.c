@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/dtype.h"
 #include "base/environment.h"
 
 const char *const run_mode_names[] = { "record", "time", "bench", "check", NULL };
@@ -111,6 +112,9 @@ const struct option_spec option_table[] = {
 	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
 	       .device_work = true,
 	       .help = "take our kernels from DIR, as filled by build-kernels"),
+	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
+	       .device_work = true,
+	       .help = "above this, a replay saves only what the arguments reach (default: 2G)"),
 	OPTION("warm-up", "WARM_UP", NUMBER, warm_up, .value_name = "N", .device_work = true,
 	       .bench_only = true, .help = "drop the first N samples of each row (default: 8)"),
 	OPTION("max-samples", "MAX_SAMPLES", NUMBER, max_samples, .value_name = "N", .minimum = 1,
@@ -119,15 +123,17 @@ const struct option_spec option_table[] = {
 	OPTION("max-time", "MAX_TIME", NUMBER, max_time, .value_name = "SECONDS", .minimum = 1,
 	       .device_work = true, .bench_only = true,
 	       .help = "spend at most about this long on each row (default: 2)"),
-	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
-	       .device_work = true, .bench_only = true,
-	       .help = "above this, save only the memory that the arguments reach (default: 2G)"),
 	OPTION("checks", "CHECKS", SET, checks, .value_name = "LIST", .choices = check_names,
 	       .check_only = true,
 	       .help = "any of memory (the default), sync, leak, nonfinite, uninit, determinism; "
 		       "or all"),
 	OPTION("strict", "STRICT", FLAG, strict, .check_only = true,
-	       .help = "make a write into the runtime's own padding an error"),
+	       .help = "make the warnings about padding and half-written buffers errors"),
+	OPTION("dtype", "DTYPE", GLOBS, dtype, .value_name = "[GLOB=]TYPE", .check_only = true,
+	       .help = "what those kernels' buffers hold, such as float16; may be repeated"),
+	OPTION("replays", "REPLAYS", NUMBER, replays, .value_name = "N", .minimum = 1,
+	       .check_only = true,
+	       .help = "how often determinism runs each launch again (default: 3)"),
 	OPTION("quarantine", "QUARANTINE", SIZE, quarantine, .value_name = "SIZE",
 	       .check_only = true,
 	       .help = "keep this much freed memory, to see writes to it (default: 64M)"),
@@ -301,6 +307,13 @@ bool options_read_environment(struct options *options, struct option_error *erro
 
 bool options_settle(struct options *options, struct option_error *error)
 {
+	char fault[256];
+
+	if (options->dtype && !dtype_rules_are_valid(options->dtype, fault, sizeof(fault))) {
+		snprintf(error->text, sizeof(error->text), "bad value '%.200s' for --dtype: %s",
+			 options->dtype, fault);
+		return false;
+	}
 	options->stacks |= options->mode == MODE_CHECK;
 	options->paused |= options->dynolog || options->delay_ns || options->duration_ns;
 	if (options->paused && options->mode != MODE_RECORD && options->mode != MODE_TIME) {

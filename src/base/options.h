@@ -77,6 +77,7 @@ struct options {
 	const char *exclude;
 	const char *range;
 	const char *kernel_dir;
+	const char *dtype;
 	const char *suppressions;
 	const char *step_kernel;
 	const char *dynolog;
@@ -98,6 +99,7 @@ struct options {
 	uint64_t snapshot_limit;
 	uint64_t graph_slots;
 	uint64_t quarantine;
+	uint64_t replays;
 	unsigned checks;
 	uint64_t kernel_heap;
 	enum run_mode mode;
@@ -125,6 +127,7 @@ struct options {
 			   .max_samples = 1000,                 \
 			   .max_time = 2,                       \
 			   .snapshot_limit = UINT64_C(2) << 30, \
+			   .replays = 3,                        \
 			   .quarantine = 64 << 20,              \
 			   .checks = CHECK_MEMORY,              \
 			   .graph_slots = 1024,                 \

@@ -40,6 +40,7 @@ static const struct {
 	[JOB_EMPTY] = { "empty.o", "npuinject_empty", "empty_kernel_", "EmptyKernel", false },
 	[JOB_STAMP] = { .own_file = "stamp.o", .own_symbol = "npuinject_stamp" },
 	[JOB_GUARD] = { .own_file = "guard.o", .own_symbol = "npuinject_guard" },
+	[JOB_SCAN] = { .own_file = "scan.o", .own_symbol = "npuinject_scan" },
 };
 
 static const struct {

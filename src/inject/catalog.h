@@ -19,6 +19,7 @@ enum kernel_job {
 	JOB_EMPTY,
 	JOB_STAMP,
 	JOB_GUARD,
+	JOB_SCAN,
 	JOB_COUNT
 };
 

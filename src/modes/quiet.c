@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "cann/calls.h"
-#include "core/collectives.h"
 #include "core/cooperation.h"
 #include "core/memory.h"
 #include "modes/footprint.h"
@@ -174,7 +173,7 @@ static bool shares_memory(const struct operation *operation)
 
 bool quiet_memory_is_shared(void)
 {
-	return memory_is_shared || collectives_are_used();
+	return memory_is_shared;
 }
 
 void quiet_before(struct call *call, const struct operation *operation)

@@ -30,7 +30,7 @@ int quiet_drain_replays(struct stream *stream);
 bool quiet_try_stream(struct stream *stream, bool may_be_held);
 bool quiet_drain_device(struct thread *thread, bool (*may_be_held)(struct stream *stream));
 
-/* Whether another process or device may write the program's memory. */
+/* Whether another process or device may write our memory, even between collectives. */
 bool quiet_memory_is_shared(void);
 
 /* The runtime synchronizes the stream for a copy to or from host memory that is not its own. */

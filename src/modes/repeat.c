@@ -6,6 +6,7 @@
 #include "cann/real.h"
 #include "core/builders.h"
 #include "core/kernels.h"
+#include "core/collectives.h"
 #include "modes/quiet.h"
 
 enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch *launch)
@@ -14,7 +15,7 @@ enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch
 		return STOP_AI_CPU;
 	if (kernel_calls_host(kernel))
 		return STOP_CALLS_HOST;
-	return quiet_memory_is_shared() ? STOP_SHARED_MEMORY : CAN_REPLAY;
+	return quiet_memory_is_shared() || collectives_are_used() ? STOP_SHARED_MEMORY : CAN_REPLAY;
 }
 
 int repeat_launch(const struct thread *thread, const struct launch *launch)

@@ -11,6 +11,12 @@ promises() {
 	sed -n 's/^ \* Finds: //p' "$SOURCE/examples/gallery/$1.c"
 }
 
+# The line "Options: --dtype TYPE", for a program that has one.
+give_type() {
+	NPUINJECT_DTYPE=$(sed -n 's/^ \* Options: --dtype //p' "$SOURCE/examples/gallery/$1.c")
+	export NPUINJECT_DTYPE
+}
+
 # as_json KIND KEY=VALUE...: the members that a finding must have.
 as_json() {
 	jq -nc --arg kind "$1" '{kind: $kind, severity: "error"} + ([$ARGS.positional[] | split("=") |
@@ -23,12 +29,13 @@ test_there_are_enough_and_each_says_what_it_shows() {
 	for name in $(programs); do
 		[ -n "$(promises "$name")" ] || fail "$name.c promises no finding"
 	done
-	[ "$(programs | wc -l)" -ge 17 ] || fail "only $(programs | wc -l) programs"
+	[ "$(programs | wc -l)" -ge 30 ] || fail "only $(programs | wc -l) programs"
 }
 
 test_each_bug_is_reported_and_nothing_else() {
 	local name words wanted
 	for name in $(programs); do
+		give_type "$name"
 		wanted=$(promises "$name" | while read -ra words; do as_json "${words[@]:1}"; done | jq -sc .)
 		expect_status "$(jq 'if any(.severity == "error") then 1 else 0 end' <<<"$wanted")" \
 			npuinject check --sim -o "$name" --checks "$(promises "$name" | cut -d' ' -f1 | paste -sd,)" \
@@ -42,6 +49,7 @@ test_each_bug_is_reported_and_nothing_else() {
 test_each_twin_is_clean_under_all_checks() {
 	local name
 	for name in $(programs); do
+		give_type "$name"
 		run check --checks all --strict "$BUILD/gallery/$name" fixed
 		expect_json report.json '.findings == [] and .launches > 0'
 	done

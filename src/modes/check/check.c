@@ -28,6 +28,8 @@ static const struct row {
 	{ .hooks = &footprint_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &leak_hooks, .needed_by = CHECK_LEAK },
 	{ .hooks = &doorbell_hooks, .needed_by = ANY_CHECK },
+	{ .hooks = &sync_hooks, .needed_by = CHECK_SYNC },
+	{ .hooks = &unwritten_hooks, .needed_by = CHECK_UNINIT },
 	{ .hooks = &view_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &misuse_hooks, .needed_by = CHECK_MEMORY },
 	{ .hooks = &memory_hooks, .needed_by = CHECK_MEMORY },
@@ -35,6 +37,7 @@ static const struct row {
 	{ .hooks = &block_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &region_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &order_hooks, .needed_by = CHECK_MEMORY | CHECKS_THAT_PAUSE },
+	{ .hooks = &paused_hooks, .needed_by = CHECKS_THAT_PAUSE },
 };
 
 static void before(struct call *call, const struct operation *operation)

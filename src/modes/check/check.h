@@ -17,6 +17,9 @@ extern const struct mode memory_hooks;
 extern const struct mode misuse_hooks;
 extern const struct mode leak_hooks;
 extern const struct mode doorbell_hooks;
+extern const struct mode sync_hooks;
+extern const struct mode unwritten_hooks;
+extern const struct mode paused_hooks;
 
 #define EVERY_OPERATION(before, after)                             \
 	{                                                          \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/cooperation.h"
 #include "modes/quiet.h"
 
 /* The work that is known to come before some point. */
@@ -246,6 +247,11 @@ static void follow_stream(const struct operation *operation, struct lane *lane)
 	case OP_LAUNCH:
 		if (operation->launch.raw)
 			doubt(&lane->clock, DOUBT_PEERS);
+		if (cooperation_membership())
+			doubt(&lane->clock, DOUBT_HELD);
+		break;
+	case OP_COLLECTIVE:
+		doubt(&lane->clock, DOUBT_PEERS);
 		break;
 	case OP_RUN_GRAPH:
 		if (graphs_signal) {
