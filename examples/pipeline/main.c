@@ -1,6 +1,7 @@
 /*
  * Sums relu(3x) over batches. One stream scales a batch into one of two slots while the other
  * stream reduces the batch before it; events keep each from overtaking the other.
+ * `pipeline graph` captures all of that, and replays it.
  */
 #include "../common.h"
 #include "shape.h"
@@ -11,6 +12,7 @@ enum {
 	BLOCKS = 8,
 	FACTOR = 3,
 	SLOTS = 2,
+	REPLAYS = 5,
 };
 
 struct slot {
@@ -66,6 +68,23 @@ static void queue_batch(const struct pipeline *pipeline, size_t batch)
 	CHECK(aclrtRecordEvent(slot->drained, pipeline->consumer));
 }
 
+/* The consumer joins the capture by its first wait, and the producer must wait for its end. */
+static void replay_batches(const struct pipeline *pipeline)
+{
+	aclmdlRI graph;
+
+	CHECK(aclmdlRICaptureBegin(pipeline->producer, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+	for (size_t batch = 0; batch < BATCHES; batch++)
+		queue_batch(pipeline, batch);
+	CHECK(aclrtStreamWaitEvent(pipeline->producer,
+				   pipeline->slots[(BATCHES - 1) % SLOTS].drained));
+	CHECK(aclmdlRICaptureEnd(pipeline->producer, &graph));
+	for (int replay = 0; replay < REPLAYS; replay++)
+		CHECK(aclmdlRIExecuteAsync(graph, pipeline->producer));
+	CHECK(aclrtSynchronizeStream(pipeline->producer));
+	CHECK(aclmdlRIDestroy(graph));
+}
+
 static void close_pipeline(const struct pipeline *pipeline)
 {
 	CHECK(aclrtFree(pipeline->sums));
@@ -93,7 +112,7 @@ static double verified_sum(int batch)
 	return sum;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct pipeline pipeline;
 	double total = 0;
@@ -106,8 +125,11 @@ int main(void)
 	CHECK(aclInit(NULL));
 	CHECK(aclrtSetDevice(0));
 	open_pipeline(&pipeline);
-	for (size_t batch = 0; batch < BATCHES; batch++)
-		queue_batch(&pipeline, batch);
+	if (argc > 1 && !strcmp(argv[1], "graph"))
+		replay_batches(&pipeline);
+	else
+		for (size_t batch = 0; batch < BATCHES; batch++)
+			queue_batch(&pipeline, batch);
 	CHECK(aclrtSynchronizeStream(pipeline.producer));
 	CHECK(aclrtSynchronizeStream(pipeline.consumer));
 	CHECK(aclrtMemcpy(sums, sizeof(sums), pipeline.sums, sizeof(sums),

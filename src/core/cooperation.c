@@ -25,7 +25,7 @@ bool any_group_is_open(void)
 
 static bool waits_for_workers(const struct kernel *kernel)
 {
-	return kernel && !kernel->has_tiling_key &&
+	return kernel &&
 	       (!strcmp(kernel->name, PYPTO_FUNCTION) || !strcmp(kernel->name, PYPTO_KERNEL));
 }
 

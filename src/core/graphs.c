@@ -164,7 +164,7 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 		graph->origin = origin;
 		graph->context = context;
 		graph->made_at = clock_ticks();
-		graph->replays = 0;
+		graph->replays = graph->unrecorded = graph->recorded_through = 0;
 		graph->alive = true;
 	}
 	registries_unlock();
@@ -313,6 +313,17 @@ void graphs_observe(struct call *call, const struct operation *operation)
 		end_graph(graph);
 }
 
+static uint64_t count_replay(struct graph *graph, bool recorded)
+{
+	uint64_t number = ++graph->replays;
+
+	if (recorded && graph->recorded_through != number - 1)
+		graph->unrecorded = number - 1;
+	if (recorded)
+		atomic_store_explicit(&graph->recorded_through, number, memory_order_release);
+	return number;
+}
+
 void graph_replayed(struct call *call, const struct operation *operation, bool timed)
 {
 	struct graph *graph = graph_find(operation->model);
@@ -323,7 +334,7 @@ void graph_replayed(struct call *call, const struct operation *operation, bool t
 	if (!graph && !call->result && context_learn(call->thread))
 		graph = begin_graph(operation->model, call->thread->context, GRAPH_UNSEEN);
 	if (graph && !call->result) {
-		number = ++graph->replays;
+		number = count_replay(graph, !call->thread->cursor.muted);
 		release_streams(graph); /* a built one is complete now */
 	}
 	call->slot = (struct trace_slot){ 0 };

@@ -16,6 +16,9 @@ struct graph {
 	struct kernel *whole; /* stands for it in selection and in messages */
 	uint64_t made_at;
 	_Atomic uint64_t replays;  /* that the runtime accepted */
+	/* The latest unbroken run of those that were recorded, which a paused process does not. */
+	_Atomic uint64_t unrecorded;
+	_Atomic uint64_t recorded_through;
 	atomic_uint streams;	   /* that are still putting tasks in it */
 	struct task_group *groups; /* the newest first */
 	struct graph *next;

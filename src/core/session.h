@@ -21,6 +21,7 @@ struct mode {
 		mode_hook *after;
 	} on[OP_COUNT];
 	void (*exiting)(void);
+	void (*window_ends)(void); /* the last chance to write into it */
 	const struct mode *in_collectives; /* hooks that only look, for the calls that HCCL makes */
 };
 

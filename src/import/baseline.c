@@ -5,6 +5,7 @@
 
 #include "import/json_object.h"
 #include "import/stored_findings.h"
+#include "import/stored_graphs.h"
 #include "import/text_file.h"
 
 enum {
@@ -111,8 +112,6 @@ static void read_bench(struct object kernel, struct bench *into)
 
 static void read_counts(struct object kernel, struct sample_counts *counts)
 {
-	const cJSON *item;
-
 	counts->outcomes[OUTCOME_MEASURED] += count_at(kernel, "samples");
 	counts->cold += count_at(kernel, "cold_samples");
 	counts->overlapped += count_at(kernel, "overlapped_samples");
@@ -122,11 +121,8 @@ static void read_counts(struct object kernel, struct sample_counts *counts)
 		if (kernel.intake->profile->conditions.clear_method)
 			counts->cleared += count_at(kernel, "samples");
 	}
-	if (is_warm_half(kernel))
-		return; /* it repeats the other half's skips */
-	cJSON_ArrayForEach(item, member(kernel, "skipped", cJSON_Object, "an object"))
-		counts->outcomes[index_of(item->string, outcome_keys, OUTCOME_OTHER)] +=
-		(uint64_t)fmax(0, number_of(kernel.intake, item, "skipped"));
+	if (!is_warm_half(kernel)) /* which repeats the other half's skips */
+		add_tally(kernel, "skipped", outcome_keys, OUTCOME_OTHER, counts->outcomes);
 }
 
 static double next_number(struct intake *intake, const cJSON **item, const char *key)
@@ -253,7 +249,8 @@ static void read_floor(struct object report)
 	if (isnan(us))
 		return;
 	floor->counts.outcomes[OUTCOME_MEASURED] += count_at(report, "floor_samples");
-	*VECTOR_ADD(&timing_store(floor, &(struct stored_times){ .median = us })->runs) =
+	timing_store(floor, &(struct stored_times){ .median = us });
+	*VECTOR_ADD(&floor->stored->runs) =
 		(struct stored_run){ .median_us = us, .steady_us = us };
 }
 
@@ -267,6 +264,7 @@ static void read_report(struct object report)
 	read_conditions(report);
 	read_floor(report);
 	read_stored_findings(report);
+	read_stored_graphs(report);
 	profile->calls += count_at(report, "calls");
 	profile->launches += count_at(report, "launches");
 	profile->lost += count_at(report, "lost");

@@ -54,6 +54,16 @@ uint64_t count_at(struct object object, const char *key)
 	return (uint64_t)fmax(0, number_at(object, key));
 }
 
+const char *kept_text(struct object object, const char *key)
+{
+	return intake_text(object.intake, text_at(object, key));
+}
+
+int32_t id_at(struct object object, const char *key)
+{
+	return (int32_t)fmin(INT32_MAX, fmax(-1, number_at(object, key)));
+}
+
 bool digits_at(struct object object, const char *key, int base, uint64_t *number)
 {
 	const char *text = text_at(object, key);
@@ -69,7 +79,17 @@ size_t index_of(const char *name, const char *const *names, size_t count)
 {
 	size_t at = 0;
 
-	while (at < count && !condition_is(name, names[at]))
+	while (at < count && !(names[at] && condition_is(name, names[at])))
 		at++;
 	return at;
+}
+
+void add_tally(struct object object, const char *key, const char *const *names, size_t count,
+	       uint64_t *counts)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, member(object, key, cJSON_Object, "an object"))
+		counts[index_of(item->string, names, count)] +=
+		(uint64_t)fmax(0, number_of(object.intake, item, key));
 }

@@ -15,6 +15,7 @@ struct object {
 
 const cJSON *member(struct object object, const char *key, int types, const char *wanted);
 const char *text_at(struct object object, const char *key);
+const char *kept_text(struct object object, const char *key); /* outlasts the file */
 const cJSON *list_at(struct object object, const char *key);
 const cJSON *flag_at(struct object object, const char *key);
 
@@ -22,11 +23,16 @@ const cJSON *flag_at(struct object object, const char *key);
 double number_of(struct intake *intake, const cJSON *item, const char *key);
 double number_at(struct object object, const char *key);
 uint64_t count_at(struct object object, const char *key);
+int32_t id_at(struct object object, const char *key); /* -1 when missing */
 
 /* Whether it is there. */
 bool digits_at(struct object object, const char *key, int base, uint64_t *number);
 
 /* The index of a name; `count` when it is none of them. */
 size_t index_of(const char *name, const char *const *names, size_t count);
+
+/* Adds an object of counts by name. `counts` has one more, for the names that are not listed. */
+void add_tally(struct object object, const char *key, const char *const *names, size_t count,
+	       uint64_t *counts);
 
 #endif

@@ -195,6 +195,7 @@ struct sample sample_judge(const struct overlaps *overlaps, struct trace_reader 
 	sample.device_us = raw->device_us;
 	sample.cleared = raw->flags & SAMPLE_CLEARED;
 	sample.clear_wanted = raw->flags & (SAMPLE_CLEAR_WANTED | SAMPLE_CLEARED);
+	sample.cooperating = raw->flags & SAMPLE_COOPERATING;
 	sample.unheld = raw->flags & SAMPLE_UNHELD;
 	sample.overlapped = (raw->flags & SAMPLE_BESIDE_UNTIMED) ||
 			    (placed && meets_shared_time(overlaps, &span));

@@ -4,16 +4,6 @@
 
 #include "trace/finding.h"
 
-static const char *kept_text(struct object object, const char *key)
-{
-	return intake_text(object.intake, text_at(object, key));
-}
-
-static int32_t id_at(struct object object, const char *key)
-{
-	return (int32_t)fmin(INT32_MAX, fmax(-1, number_at(object, key)));
-}
-
 static struct lines lines_at(struct object object, const char *key)
 {
 	const cJSON *list = list_at(object, key);

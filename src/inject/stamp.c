@@ -9,9 +9,11 @@
 /* As in kernels/stamp.c. */
 enum {
 	HEADER_WORDS = 8,
-	TAG_SHIFT = 48,
-	TAG_BITS = 64 - TAG_SHIFT,
+	CLOCK_BITS = 36,
+	LAG_BITS = 12,
 };
+
+#define LOW(bits) ((UINT64_C(1) << (bits)) - 1)
 
 uint32_t stamp_tick_ns(const struct chip *chip)
 {
@@ -73,12 +75,24 @@ int stamp_read_rows(const struct stamp_ring *ring, uint64_t first_replay, uint64
 bool stamp_row_is_whole(const struct stamp_ring *ring, const uint64_t *row, uint64_t replay)
 {
 	for (uint32_t column = 0; column < ring->used; column++)
-		if (row[column] >> TAG_SHIFT != (uint16_t)replay)
+		if (row[column] >> (CLOCK_BITS + LAG_BITS) != (uint16_t)replay)
 			return false;
 	return true;
 }
 
+static uint64_t left_at(uint64_t cell)
+{
+	return cell + (cell >> CLOCK_BITS & LOW(LAG_BITS));
+}
+
 uint64_t stamp_ticks(uint64_t cell, const struct stamp_head *head)
 {
-	return head->ticks + (uint64_t)((int64_t)((cell - head->ticks) << TAG_BITS) >> TAG_BITS);
+	uint64_t ahead = (left_at(cell) - head->ticks) << (64 - CLOCK_BITS);
+
+	return head->ticks + (uint64_t)((int64_t)ahead >> (64 - CLOCK_BITS));
+}
+
+uint64_t stamp_interval(uint64_t opening, uint64_t closing)
+{
+	return (closing - left_at(opening)) & LOW(CLOCK_BITS);
 }

@@ -1,7 +1,7 @@
 /*
  * Times inside a graph, where events record nothing. A ring in device memory has a row for each
  * replay and a column for each stamp; the first stamp of a row advances it. A cell holds its
- * replay's number beside the time, so a reader can tell one that is unwritten or overwritten.
+ * replay's number beside its times, so a reader can tell one that is unwritten or overwritten.
  *
  * Cores write whole cache lines, so the stamps of one ring must all be on one stream.
  */
@@ -45,7 +45,10 @@ int stamp_read_rows(const struct stamp_ring *ring, uint64_t first_replay, uint64
 
 bool stamp_row_is_whole(const struct stamp_ring *ring, const uint64_t *row, uint64_t replay);
 
-/* A cell has only the counter's low bits, so the others come from the head. */
+/* When the stamp ended. A cell has only the counter's low bits; the others come from the head. */
 uint64_t stamp_ticks(uint64_t cell, const struct stamp_head *head);
+
+/* In ticks, from the end of one stamp to the start of another. */
+uint64_t stamp_interval(uint64_t opening, uint64_t closing);
 
 #endif

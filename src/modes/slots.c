@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "cann/calls.h"
-#include "core/duty.h"
+#include "core/window.h"
 #include "modes/sampler.h"
 
 enum {
@@ -74,9 +74,9 @@ static bool has_lost_its_graph(const struct slots *slots)
 	return !slots->graph->alive || slots->graph->id != slots->graph_id;
 }
 
-static float us_between(const struct slots *slots, uint64_t earlier, uint64_t later)
+static float us_of(const struct slots *slots, uint64_t ticks)
 {
-	return (float)((double)(later - earlier) * slots->tick_ns / 1000);
+	return (float)((double)ticks * slots->tick_ns / 1000);
 }
 
 /* With no row, it records that so many replays were lost. */
@@ -100,20 +100,19 @@ static void record_next(struct slots *slots, const uint64_t *row, const struct s
 					 .overruns = overruns,
 					 .opened_ns = opened * slots->tick_ns };
 	for (uint32_t column = 1; column < slots->ring.used; column++) {
-		uint64_t start = row ? stamp_ticks(row[column - 1], head) : 0;
+		struct trace_stamped stamped = { .part = slots->parts[column] };
 
-		if (slots->parts[column])
-			record->kernels[record->count++] = (struct trace_stamped){
-				.part = slots->parts[column],
-				.start_us = us_between(slots, opened, start),
-				.device_us = us_between(slots, start,
-							row ? stamp_ticks(row[column], head) : 0),
-			};
+		if (row) {
+			stamped.start_us = us_of(slots, stamp_ticks(row[column - 1], head) - opened);
+			stamped.device_us = us_of(slots, stamp_interval(row[column - 1], row[column]));
+		}
+		if (stamped.part)
+			record->kernels[record->count++] = stamped;
 	}
 	trace_publish(&record->call.head, TRACE_HEAD(TRACE_STAMPS, bytes, 0));
 }
 
-static void read_ring(struct slots *slots)
+static void read_ring(struct slots *slots, uint64_t last)
 {
 	static uint64_t cells[CELLS_AT_A_TIME];
 	const struct stamp_ring *ring = &slots->ring;
@@ -121,10 +120,11 @@ static void read_ring(struct slots *slots)
 
 	if (stamp_read_head(ring, &head))
 		return;
-	if (head.replay > slots->done + ring->depth)
-		record_next(slots, NULL, &head, head.replay - ring->depth - slots->done);
-	while (slots->done < head.replay) {
-		uint64_t count = MIN_OF(head.replay - slots->done, CELLS_AT_A_TIME / ring->width);
+	last = MIN_OF(last, head.replay);
+	if (slots->done < last && head.replay > slots->done + ring->depth)
+		record_next(slots, NULL, &head, MIN_OF(head.replay - ring->depth, last) - slots->done);
+	while (slots->done < last) {
+		uint64_t count = MIN_OF(last - slots->done, CELLS_AT_A_TIME / ring->width);
 
 		if (stamp_read_rows(ring, slots->done + 1, &count, cells))
 			return;
@@ -161,28 +161,46 @@ static void forget(struct slots *gone)
 /* Whether the ring has replays still to come. The runtime destroys a graph only once it is idle. */
 static bool serve(struct slots *slots)
 {
+	uint64_t last = slots->graph->recorded_through, unrecorded = slots->graph->unrecorded;
 	bool over = has_lost_its_graph(slots);
 
-	if (!over && slots->done >= slots->graph->replays)
-		return false;
-	if (borrow_context(slots->context)) {
-		read_ring(slots);
+	if (slots->graph->id != slots->graph_id)
+		last = cursor.muted ? 0 : UINT64_MAX;
+	else
+		slots->done = MAX_OF(slots->done, cursor.muted ? last : unrecorded);
+	if ((over || slots->done < last) && borrow_context(slots->context)) {
+		read_ring(slots, last);
 		if (over)
 			stamp_ring_close(&slots->ring);
 	}
 	if (over)
 		forget(slots);
-	return !over && slots->done < slots->graph->replays;
+	return !over && slots->done < last;
+}
+
+/* Stamps come after their replays, so they still go to a window that is closing. */
+static void follow_window(void)
+{
+	static uint32_t directed;
+	struct window window = window_now();
+
+	if (window.state != WINDOW_OPEN && window.state != WINDOW_CLOSING)
+		trace_cursor_mute(&cursor);
+	else if (cursor.muted || directed != window.generation)
+		trace_cursor_direct(&cursor, window.annex, window.number);
+	directed = window.generation;
 }
 
 static uint64_t read_all(uint64_t now_ns)
 {
 	bool busy = false;
 
-	if (!cursor.tid)
-		trace_cursor_assign(&cursor, (uint32_t)syscall(SYS_gettid));
 	pthread_mutex_lock(&round_lock);
 	idle = true;
+	if (window_generation)
+		follow_window();
+	if (!cursor.tid)
+		trace_cursor_assign(&cursor, (uint32_t)syscall(SYS_gettid));
 	for (struct slots *slots = suspensions ? NULL : newest, *next; slots; slots = next) {
 		next = slots->next;
 		busy |= serve(slots);
@@ -192,6 +210,12 @@ static uint64_t read_all(uint64_t now_ns)
 	rounds++;
 	pthread_mutex_unlock(&round_lock);
 	return busy ? now_ns + PERIOD_NS : DUTY_IDLE;
+}
+
+void slots_flush(void)
+{
+	if (newest)
+		read_all(0);
 }
 
 void slots_attend(void)

@@ -24,6 +24,9 @@ void slots_unlock(void);
 /* `level` counts the stream's earlier rings in this graph. NULL, which was said, without room. */
 struct slots *slots_add(const struct graph *graph, unsigned level, uint32_t tick_ns);
 
+/* On the monitor: reads what the device has written so far. */
+void slots_flush(void);
+
 /* A graph was replayed or destroyed. */
 void slots_attend(void);
 

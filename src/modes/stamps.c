@@ -231,8 +231,8 @@ static void before_capture(struct call *call, const struct operation *operation)
 
 static void attend(struct call *call, const struct operation *operation)
 {
-	(void)call, (void)operation;
-	slots_attend();
+	if (operation->kind != OP_RUN_GRAPH || !call->thread->cursor.muted)
+		slots_attend();
 }
 
 static void before_ending(struct call *call, const struct operation *operation)
@@ -249,6 +249,7 @@ static void after_ending(struct call *call, const struct operation *operation)
 
 const struct mode stamps_listener = {
 	.exiting = slots_suspend,
+	.window_ends = slots_flush,
 	.on = {
 		[OP_LAUNCH].before = before_task,
 		[OP_MEMORY].before = before_task,

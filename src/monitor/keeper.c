@@ -147,6 +147,8 @@ static uint64_t settle(uint64_t now_ns)
 		if (!keeper.exited && !has_settled(stretch, now_ns))
 			return now_ns + MIN_OF(SHORTEST_NAP_NS + now_ns - stretch->ended_ns,
 					       (uint64_t)LONGEST_NAP_NS);
+		if (session.listeners[LISTENER_STAMPS])
+			session.listeners[LISTENER_STAMPS]->window_ends();
 		complete(&stretch->window);
 		stretch->ended_ns = 0;
 	}

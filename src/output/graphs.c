@@ -72,6 +72,7 @@ static void describe_graph(struct row *row, const void *item, const void *summar
 	row_add(row, "advancing_tasks", NULL, COUNT_VALUE(graph->advancing_tasks));
 	add_unless_zero(row, "updates", "Updates", graph->updates);
 	row_add(row, "replays", "Replays", COUNT_VALUE(graph->replays));
+	row_add(row, "last_replay", NULL, COUNT_VALUE(graph->last_replay));
 	add_unless_zero(row, "failed", "Failed", graph->refused);
 	describe_times(row, &graph->timing, &line->times);
 	row_add(row, "total_us", "Total", TIME_VALUE(line->total_us));
@@ -96,6 +97,7 @@ static void describe_kernel(struct row *row, const void *item, const void *summa
 	describe_owner(row, summary, line->graph ?: &no_graph);
 	row_add(row, NULL, "Kernel", TEXT_VALUE(line->label));
 	row_add(row, "name", NULL, TEXT_VALUE(kernel->name));
+	row_add(row, "op", NULL, TEXT_VALUE(kernel->op));
 	row_add(row, NULL, "Shapes", TEXT_VALUE(tensors_shown_shapes(&launched->tensors)));
 	row_add(row, "shapes", NULL, TEXT_VALUE(launched->tensors.shapes));
 	row_add(row, "variant", "Variant", TEXT_VALUE(line->variant));
@@ -140,10 +142,10 @@ static void describe_cooperation(struct row *row, const void *item, const void *
 	const struct cooperation *group = line->group ?: &none;
 
 	(void)summary;
-	row_add(row, "name", NULL, VALUE_IF(group->kernel, TEXT_VALUE(group->kernel->name)));
-	row_add(row, "members", "Cooperating launches", TEXTS_VALUE(group->members, group->count));
+	row_add(row, "name", "Cooperating", VALUE_IF(group->kernel, TEXT_VALUE(group->kernel->name)));
 	row_add(row, "launches", "Groups", COUNT_VALUE(group->launches));
 	describe_times(row, &group->timing, &line->times);
+	row_add_spare(row, "members", "Members", SPARE_BELOW, TEXTS_VALUE(group->members, group->count));
 }
 
 enum {

@@ -200,3 +200,50 @@ test_a_kernel_in_a_graph_is_compared_like_any_other() {
 	expect_json out '[.kernels[] | [.name, .change_percent > 400, .change_percent == 0]] | sort ==
 		[["add", false, true], ["spin_for", true, false]]'
 }
+
+test_check_reads_the_guards_after_a_replay() {
+	expect_status 1 npuinject check --sim -o run "$APP" overflowing
+	npuinject report run --format json >report.json
+	expect_json report.json '[.findings[] | [.kind, .kernel, .buffer_bytes, .offset]] ==
+		[["overflow", "graph 1", 256, 320]]'
+}
+
+test_a_graph_captured_while_paused_is_timed_in_a_later_window() {
+	local job total
+	coproc npuinject time --sim -o run --paused --graph-kernels "$APP" served 2>job.err
+	job=$COPROC_PID
+	replay() {
+		echo "$1" >&"${COPROC[1]}"
+		read -r total <&"${COPROC[0]}"
+	}
+	replay 1100
+	expect_status 0 npuinject ctl run start time
+	replay 7
+	expect_status 0 npuinject ctl run stop
+	replay 5
+	expect_equal "$total" 1112000
+	eval "exec ${COPROC[1]}>&-"
+	wait "$job"
+	npuinject report run --format json >report.json
+	expect_json report.json '.launches == 0 and (.graphs[0] | .kernels == 2 and .replays == 7 and .samples == 7) and
+		[.graph_kernels[] | [.name, .executions, .samples, .skipped]] == [["spin_for", 7, 7, {}], ["add", 7, 7, {}]]'
+	expect_row spin_for '.min_us > 1101 and .max_us < 1111'
+}
+
+test_a_json_report_keeps_its_graphs() {
+	local tables='[.graphs, .graph_kernels, .doorbells, .cooperating, .ffts, .samples]'
+	for program in "$APP rdma_graph" "$APP updates" "$BUILD/examples/cooperating/cooperating"; do
+		# shellcheck disable=SC2086 # A program has words.
+		run time --graph-kernels $program
+		npuinject report report.json --format json >again.json
+		expect_equal "$(jq -c "$tables" again.json)" "$(jq -c "$tables" report.json)"
+	done
+}
+
+test_the_pipeline_example_is_right_with_stamps_on_both_its_streams() {
+	run time --graph-kernels "$BUILD/examples/pipeline/pipeline" graph
+	expect_equal "$(cat out)" "pipeline: 12 batches are right; they add up to 68899518"
+	expect_json report.json '[.graph_kernels[] | [.tasks, .samples]] == [range(3) | [12, 60]]'
+	expect_executions_equal_device
+	expect_stamps_match_device
+}

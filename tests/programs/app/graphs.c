@@ -308,3 +308,73 @@ STORY(meeting)
 	print_total(flags, stream);
 	end(stream);
 }
+
+/* served: captures, then replays as often as each line of its input says, and answers. */
+STORY(served)
+{
+	aclrtStream stream = begin();
+	uintptr_t ns = allocate(8);
+	aclmdlRI graph;
+	char line[32];
+
+	capture(stream);
+	MUST(LAUNCH(kernel("add"), 1, stream, ns, 1000));
+	MUST(LAUNCH(kernel("spin_for"), 1, stream, ns));
+	graph = captured(stream);
+	while (fgets(line, sizeof(line), stdin)) {
+		replay(graph, stream, strtoull(line, NULL, 10));
+		print_total(ns, stream);
+		fflush(stdout);
+	}
+	end(stream);
+}
+
+/* overflowing: a kernel of the graph writes past its buffer, and the runtime's padding. */
+STORY(overflowing)
+{
+	aclrtStream stream = begin();
+	uintptr_t buffer = allocate(256), table = allocate(8), target = buffer;
+	aclmdlRI graph;
+
+	capture(stream);
+	MUST(LAUNCH(kernel("add_through"), 1, stream, table, 1));
+	graph = captured(stream);
+	for (int round = 0; round < 2; round++, target += 256 + 64) {
+		MUST(aclrtMemcpy((void *)table, 8, &target, 8, ACL_MEMCPY_HOST_TO_DEVICE));
+		replay(graph, stream, 1);
+		MUST(aclrtSynchronizeStream(stream));
+	}
+	end(stream);
+}
+
+static void *launch_alone(void *stream)
+{
+	MUST(aclrtSetCurrentContext(neighbour.context));
+	neighbour.rounds++;
+	MUST(LAUNCH(kernel("add"), 1, stream, neighbour.total, 1));
+	return NULL;
+}
+
+/* slow_group: another thread launches while a cooperating group still lacks its workers. */
+STORY(slow_group)
+{
+	aclrtStream stream = begin(), control = new_stream(), other = new_stream();
+	aclrtFuncHandle spin = kernel("spin");
+	char names[] = "DynTileFwkKernelServer";
+	pthread_t thread;
+
+	MUST(aclrtGetCurrentContext(&neighbour.context));
+	neighbour.total = allocate(8);
+	MUST(rtAicpuKernelLaunchExWithArgs(
+		5, "AST_DYN_AICPU", 1,
+		&(rtAicpuArgsEx_t){ .args = names, .argsSize = sizeof(names) }, NULL, control, 0));
+	pthread_create(&thread, NULL, launch_alone, other);
+	/* Time enough for a tool to do wrong; one that does right needs none. */
+	while (!neighbour.rounds)
+		usleep(1000);
+	usleep(200000);
+	MUST(LAUNCH(spin, 1, stream, 1000));
+	pthread_join(thread, NULL);
+	MUST(aclrtSynchronizeDevice());
+	end(stream);
+}

@@ -1,0 +1,3 @@
+NAME := cooperating
+HERE := $(dir $(lastword $(MAKEFILE_LIST)))
+include $(HERE)../common.mk
