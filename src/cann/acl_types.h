@@ -268,7 +268,6 @@ typedef union {
 	uint32_t overflowSwitch;
 	uint32_t userCustomTag;
 	uint32_t cacheOpInfoSwitch;
-	uint32_t streamPriority;
 	uint32_t reserve[4];
 } aclrtStreamAttrValue;
 

@@ -15,6 +15,7 @@ typedef void *rtDrvMemHandle;
 typedef void *rtDvppGrp_t;
 typedef void *rtEvent_t;
 typedef void *rtFuncHandle;
+typedef void *rtLabel_t;
 typedef void *rtLaunchArgsHandle;
 typedef void *rtMemHandle;
 typedef void *rtMemPool_t;

@@ -276,6 +276,61 @@ START_TEST(only_a_captured_doorbell_from_the_host_advances)
 }
 END_TEST
 
+START_TEST(an_external_record_and_wait_order_two_graphs)
+{
+	aclmdlRI producer, consumer;
+	aclrtStream other;
+	aclrtNotify gate;
+	aclrtEvent event;
+
+	start_capturing();
+	other = new_stream();
+	event = new_event(ACL_EVENT_SYNC);
+	QUEUE(stream, "add", 1, WORD(word), 1, 0);
+	OK(aclrtRecordEventWithFlag(event, stream, 1));
+	producer = end_capture(stream);
+	begin_capture(stream);
+	OK(aclrtStreamWaitEventWithFlag(stream, event, 0, 1));
+	consumer = end_capture(stream);
+
+	gate = hold(other);
+	OK(aclmdlRIExecuteAsync(producer, other));
+	OK(aclmdlRIExecuteAsync(consumer, stream));
+	ck_assert(is_held(stream));
+	release(gate);
+	OK(aclrtSynchronizeStream(stream));
+	ck_assert_uint_eq(read_word(word), 1);
+}
+END_TEST
+
+START_TEST(a_switch_jumps_to_the_label_that_memory_names)
+{
+	aclrtLabel labels[2];
+	aclrtLabelList list;
+	aclrtStream bound;
+	aclmdlRI model;
+
+	start_with_kernels();
+	word = new_memory(128);
+	OK(aclrtCreateStreamWithConfig(&bound, 0, ACL_STREAM_PERSISTENT));
+	OK(aclmdlRIBuildBegin(&model, 0));
+	OK(aclmdlRIBindStream(model, bound, ACL_MODEL_STREAM_FLAG_HEAD));
+	OK(aclrtCreateLabel(&labels[0]));
+	OK(aclrtCreateLabel(&labels[1]));
+	OK(aclrtCreateLabelList(labels, 2, &list));
+	FAILS(aclrtSetLabel(labels[0], stream), STREAM_MODEL);
+	OK(aclrtSwitchLabelByIndex(word, 2, list, bound));
+	OK(aclrtSetLabel(labels[0], bound));
+	QUEUE(bound, "add", 1, WORD(word), 10, 0);
+	OK(aclrtSetLabel(labels[1], bound));
+	QUEUE(bound, "add", 1, WORD(word), 1, 0);
+	OK(aclmdlRIEndTask(model, bound));
+	OK(aclmdlRIBuildEnd(model, NULL));
+	replay(model, 2);
+	ck_assert_uint_eq(read_word(word), 12);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, captured_work_runs_at_each_replay_and_not_before);
@@ -289,4 +344,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, destroying_waits_for_replays_and_calls_back);
 	tcase_add_test(tests, an_abort_ends_a_replay_and_a_reset_ends_a_capture);
 	tcase_add_test(tests, only_a_captured_doorbell_from_the_host_advances);
+	tcase_add_test(tests, an_external_record_and_wait_order_two_graphs);
+	tcase_add_test(tests, a_switch_jumps_to_the_label_that_memory_names);
 }

@@ -7,6 +7,8 @@ enum {
 	ALIGNMENT = 32,
 	APPLICATION_MODULE = 33,
 	CMO_FIRST_RT_CODE = 6,
+	RT_TYPE_FLOAT = 0,
+	RT_TYPE_INT32 = 5,
 	BAD_KIND = -1,
 };
 
@@ -37,6 +39,13 @@ static int rt_kind(aclrtMemcpyKind kind)
 	if (kind == ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE)
 		return RT_MEMCPY_HOST_TO_DEVICE_EX;
 	return kind <= ACL_MEMCPY_DEVICE_TO_DEVICE ? (int)kind : BAD_KIND;
+}
+
+static int rt_type(aclDataType type)
+{
+	if (type == ACL_FLOAT)
+		return RT_TYPE_FLOAT;
+	return type == ACL_INT32 ? RT_TYPE_INT32 : BAD_KIND;
 }
 
 static int check_batch(void **to, const size_t *room, void **from, const size_t *sizes,
@@ -137,6 +146,7 @@ SIZED(aclrtMemset, a3, a0, rtMemset(a0, a1, a2, a3))
 SIZED(aclrtMemsetAsync, a3, a0, rtMemsetAsync(a0, a1, a2, a3, a4))
 FILL_WORDS(aclrtMemsetD32, rtMemsetD32(a0, a1, a2, a3))
 FILL_WORDS(aclrtMemsetD32Async, rtMemsetD32Async(a0, a1, a2, a3, a4))
+FORWARD(aclrtReduceAsync, a0 &&a1 && !a6, rtReduceAsync(a0, a2, a1, a2, a3, rt_type(a4), a5))
 FORWARD(aclrtCmoAsync, a0 &&a1, rtCmoAsync(a0, a1, a2 + CMO_FIRST_RT_CODE, a3))
 
 PASS(aclrtReserveMemAddress, a0 &&a1 &&a4 <= 1, rtReserveMemAddress)

@@ -76,6 +76,7 @@ PASS(aclrtGetStreamAvailableNum, a0, rtsStreamGetAvailableNum)
 PASS(aclrtSetStreamFailureMode, true, rtStreamSetMode)
 FORWARD(aclrtSetStreamAttribute, a2, rtsStreamSetAttribute(a0, a1, (rtStreamAttrValue_t *)a2))
 FORWARD(aclrtGetStreamAttribute, a2, rtsStreamGetAttribute(a0, a1, (rtStreamAttrValue_t *)a2))
+PASS(aclrtRegStreamStateCallback, a0, rtsRegStreamStateCallback)
 PASS(aclrtGetThreadLastTaskId, a0, rtsGetThreadLastTaskId)
 
 PASS(aclrtCreateEvent, a0, rtEventCreate)

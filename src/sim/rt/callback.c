@@ -1,5 +1,6 @@
 /* Host code on a stream: run by the runtime, or by a thread that the program has subscribed. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/rt/stream.h"
 
@@ -20,6 +21,15 @@ struct report {
 };
 
 static STAILQ_HEAD(, report) reports = STAILQ_HEAD_INITIALIZER(reports);
+
+struct named_callback *callback_named(struct named_callback **list, const char *name)
+{
+	while (*list && strcmp((*list)->name, name) != 0)
+		list = &(*list)->next;
+	if (!*list && (*list = calloc(1, sizeof(**list) + strlen(name) + 1)))
+		memcpy((*list)->name, name, strlen(name) + 1);
+	return *list;
+}
 
 static int run_host_function(struct task *task)
 {

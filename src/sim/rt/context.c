@@ -95,6 +95,7 @@ static void close_context(struct context *context)
 	if (!--device->contexts) {
 		free_device_blocks(device);
 		memory_forget_peers(device->id);
+		device->quota = (struct quota){ 0 };
 		device->sync_address = 0;
 		device->session++;
 	}

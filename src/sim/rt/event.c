@@ -456,17 +456,18 @@ rtError_t sim_rtEventGetTimeStamp(uint64_t *us, rtEvent_t handle)
 	return 0;
 }
 
-/* The other flag lets a graph's task use an event of the world outside. */
-static int refuse_flag(uint32_t flag, rtStream_t handle)
+/* With this flag, a capture's task stands for a record or a wait that each replay makes anew. */
+static int capture_external(rtEvent_t handle, rtStream_t stream_handle, uint32_t flag, bool records)
 {
+	const struct event *event = handle;
 	struct stream *stream;
 
+	TRY(check(event));
 	REQUIRE(flag == 1);
-	TRY(own_stream(handle, &stream));
+	REQUIRE_OR(event->ex && event->flags == ACL_EVENT_SYNC, quietly_unsupported());
+	TRY(own_stream(stream_handle, &stream));
 	REQUIRE_OR(stream->capture, ACL_ERROR_RT_STREAM_NOT_CAPTURED);
-	say_once(
-		"external records and waits are not modelled, except on ACL_EVENT_EXTERNAL events");
-	return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+	return add_external_event(stream, handle, records);
 }
 
 MODEL(rtEventCreate, create(a0, DEFAULT_FLAGS, false))
@@ -476,10 +477,10 @@ MODEL(rtsEventCreate, create(a0, a1 ? a1 : DEFAULT_FLAGS, false))
 MODEL(rtsEventCreateEx, create(a0, a1, true))
 SAME_MODEL(rtsEventDestroy, rtEventDestroy)
 SAME_MODEL(rtsEventRecord, rtEventRecord)
-MODEL(rtEventRecordWithFlag, a2 ? refuse_flag(a2, a1) : sim_rtEventRecord(a0, a1))
+MODEL(rtEventRecordWithFlag, a2 ? capture_external(a0, a1, a2, true) : sim_rtEventRecord(a0, a1))
 MODEL(rtStreamWaitEvent, sim_rtStreamWaitEventWithTimeout(a0, a1, 0))
 MODEL(rtStreamWaitEventWithFlag,
-      a3 ? refuse_flag(a3, a0) : sim_rtStreamWaitEventWithTimeout(a0, a1, a2))
+      a3 ? capture_external(a1, a0, a3, false) : sim_rtStreamWaitEventWithTimeout(a0, a1, a2))
 SAME_MODEL(rtsEventWait, rtStreamWaitEventWithTimeout)
 SAME_MODEL(rtsEventReset, rtEventReset)
 MODEL(rtsEventQueryStatus, sim_rtEventQueryStatus(a0, (rtEventStatus_t *)a1))

@@ -3,37 +3,20 @@
  * the callbacks: one that synchronizes or queries, or else the runtime's own, which looks each
  * second.
  */
-#include "sim/rt/failure.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #include "sim/rt/binary.h"
+#include "sim/rt/stream.h"
 
-struct module {
-	SLIST_ENTRY(module) link;
-	rtTaskFailCallback callback;
-	char name[];
-};
-
-/* Entries stay when their callback goes, so that the list can be walked without the lock. */
-static SLIST_HEAD(, module) modules;
+static struct named_callback *modules;
 
 rtError_t sim_rtRegTaskFailCallbackByModule(const char *name, rtTaskFailCallback callback)
 {
-	struct module *module;
+	struct named_callback *module;
 
 	REQUIRE(name);
-	SLIST_FOREACH(module, &modules, link)
-	if (!strcmp(module->name, name))
-		break;
-	if (!module) {
-		module = malloc(sizeof(*module) + strlen(name) + 1);
-		REQUIRE_MEMORY(module);
-		memcpy(module->name, name, strlen(name) + 1);
-		SLIST_INSERT_HEAD(&modules, module, link);
-	}
-	module->callback = callback;
+	module = callback_named(&modules, name);
+	REQUIRE_MEMORY(module);
+	module->on_failure = callback;
 	return 0;
 }
 
@@ -85,14 +68,13 @@ static void call_back(struct task *task)
 		.retcode = (uint32_t)task->result,
 	};
 	rtFuncHandle function;
-	struct module *module;
 
 	identify_failure(task, &info);
-	SLIST_FOREACH(module, &modules, link)
-	if (module->callback) {
-		rtTaskFailCallback callback = module->callback;
+	for (const struct named_callback *module = modules; module; module = module->next) {
+		rtTaskFailCallback callback = module->on_failure;
 
-		UNLOCKED(callback(&info));
+		if (callback)
+			UNLOCKED(callback(&info));
 	}
 	if (!sim_rtGetFuncHandleFromExceptionInfo(&info, &function)) {
 		const struct binary *binary = ((struct function *)function)->binary;

@@ -24,6 +24,12 @@ struct added_stream {
 	rtNotify_t before, after, joined;
 };
 
+struct external_event {
+	SLIST_ENTRY(external_event) link;
+	rtEvent_t event;
+	bool recorded; /* or else waited for */
+};
+
 struct model {
 	struct context *context;
 	LIST_ENTRY(model) link;
@@ -32,11 +38,12 @@ struct model {
 	bool captured, has_end, complete;
 	struct capture capture;
 	SLIST_HEAD(, added_stream) added;
+	SLIST_HEAD(, external_event) externals;
 	SLIST_HEAD(, destroy_callback) destroy_callbacks;
 
 	unsigned users; /* queued tasks that refer to it */
 	uint64_t replays, ended_ns;
-	bool replaying;
+	const struct stream *replaying_on;
 	unsigned busy_streams;
 	struct stream *failed_stream;
 	uint32_t failed_at;
@@ -56,6 +63,7 @@ int own_model(const struct model *model);
 
 /* replay.c */
 int submit_activation(struct stream *stream, struct stream *target);
+int add_external_event(struct stream *stream, rtEvent_t event, bool recorded);
 void finish_held_task(struct task *task);
 
 /* capture.c */

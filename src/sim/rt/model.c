@@ -70,6 +70,10 @@ void model_destroy(struct model *model)
 		notify_destroy(added->joined);
 		free(added);
 	}
+	for (struct external_event *each; (each = SLIST_FIRST(&model->externals));) {
+		SLIST_REMOVE_HEAD(&model->externals, link);
+		free(each);
+	}
 	for (struct destroy_callback *each; (each = SLIST_FIRST(&model->destroy_callbacks));) {
 		SLIST_REMOVE_HEAD(&model->destroy_callbacks, link);
 		UNLOCKED(each->function(each->argument));

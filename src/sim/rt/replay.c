@@ -1,7 +1,7 @@
 /* Executing a model: one task starts its streams, and the next waits for them all. */
 #include <inttypes.h>
+#include <stdlib.h>
 
-#include "sim/rt/failure.h"
 #include "sim/rt/graph.h"
 
 struct model_task {
@@ -53,13 +53,13 @@ void finish_held_task(struct task *task)
 	if (++stream->held.next < stream->held.count && !stream_is_doomed(stream))
 		return;
 	stream->held.active = false;
-	if (!--model->busy_streams && !model->replaying)
+	if (!--model->busy_streams && !model->replaying_on)
 		announce_progress();
 }
 
 static bool is_idle(struct task *task)
 {
-	return !model_of(task)->replaying && !model_of(task)->busy_streams;
+	return !model_of(task)->replaying_on && !model_of(task)->busy_streams;
 }
 
 static int run_start(struct task *task)
@@ -68,7 +68,7 @@ static int run_start(struct task *task)
 
 	advance(&task->end_ns, model->ended_ns);
 	((struct model_task *)task)->replay = ++model->replays;
-	model->replaying = true;
+	model->replaying_on = task->stream;
 	model->failed_stream = NULL;
 	FOR_MODEL_STREAMS(stream, model)
 	{
@@ -109,10 +109,11 @@ static void release_end(struct task *task)
 {
 	struct model *model = model_of(task);
 
-	if (task->stream && !task->ran && model->replaying)
-		stop(model);
-	if (task->stream)
-		model->replaying = false;
+	if (model->replaying_on && model->replaying_on == task->stream) {
+		if (!task->ran)
+			stop(model);
+		model->replaying_on = NULL;
+	}
 	if (!--model->users)
 		announce_progress();
 }
@@ -147,15 +148,42 @@ static int order(rtStream_t first, rtStream_t second, rtNotify_t notify)
 	return sim_rtNotifyWait(notify, second);
 }
 
+int add_external_event(struct stream *stream, rtEvent_t event, bool recorded)
+{
+	static const struct task_type type = { .name = "external_event" };
+	struct external_event *external;
+
+	TRY(submit_bare(stream, &type));
+	external = malloc(sizeof(*external));
+	REQUIRE_MEMORY(external);
+	*external = (struct external_event){ .event = event, recorded };
+	SLIST_INSERT_HEAD(&capture_of(stream)->externals, external, link);
+	return 0;
+}
+
+/* The waits take effect before the whole replay, and the records after it. */
+static int submit_externals(const struct model *model, struct stream *stream, bool recorded)
+{
+	const struct external_event *each;
+
+	SLIST_FOREACH(each, &model->externals, link)
+	if (each->recorded == recorded)
+		TRY(recorded ? sim_rtEventRecord(each->event, stream)
+			     : sim_rtStreamWaitEvent(stream, each->event));
+	return 0;
+}
+
 static int submit_replay(struct model *model, struct stream *stream)
 {
 	struct added_stream *added;
 
 	SLIST_FOREACH(added, &model->added, link)
 	TRY(order(added->stream, stream, added->before));
+	TRY(submit_externals(model, stream, false));
 	charge_launch();
 	TRY(submit(&start_type, model, stream));
 	TRY(submit(&end_type, model, stream));
+	TRY(submit_externals(model, stream, true));
 	SLIST_FOREACH(added, &model->added, link)
 	TRY(order(stream, added->stream, added->after));
 	return 0;

@@ -25,6 +25,13 @@
 #define REQUIRE_MEMORY(condition) REQUIRE_OR(condition, ACL_ERROR_RT_MEMORY_ALLOCATION)
 #define REQUIRE_FEATURE(feature) REQUIRE_OR(chip_has(feature), ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
 
+#define QUOTA_TYPES 2 /* cube cores, and vector cores */
+
+struct quota {
+	bool is_set[QUOTA_TYPES];
+	uint32_t cores[QUOTA_TYPES];
+};
+
 struct context {
 	struct device *device;
 	bool alive;
@@ -47,6 +54,7 @@ struct device {
 	uint64_t memory_used;
 	uint64_t sync_address;
 	struct arena notify_ids;
+	struct quota quota;
 	struct l2 l2;
 
 	TAILQ_HEAD(, stream) streams;
@@ -111,6 +119,8 @@ enum handle_kind {
 	HANDLE_PHYSICAL,
 	HANDLE_MODEL,
 	HANDLE_TASK_GROUP,
+	HANDLE_LABEL,
+	HANDLE_LABEL_LIST,
 };
 
 /* A handle is the address of its object, and is good from new or add until free or remove. */
@@ -119,6 +129,20 @@ void handle_free(enum handle_kind kind, void *object);
 bool handle_add(enum handle_kind kind, const void *object);
 void handle_remove(enum handle_kind kind, const void *object);
 int handle_check(enum handle_kind kind, const void *handle);
+
+/* callback.c: entries stay when their function goes, so a list can be walked without the lock. */
+struct named_callback {
+	struct named_callback *next;
+	union {
+		rtTaskFailCallback on_failure;
+		rtsStreamStateCallback on_stream;
+	};
+	void *argument;
+	char name[];
+};
+
+/* Adds an empty one if there is none. Null for want of memory. */
+struct named_callback *callback_named(struct named_callback **list, const char *name);
 
 /* context.c */
 int current_context(struct context **context);

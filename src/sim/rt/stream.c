@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "sim/rt/graph.h"
-
 enum {
 	KNOWN_FLAGS = 0xffff,
 	LEAST_PRIORITY = 7,
@@ -76,8 +74,7 @@ int any_stream(rtStream_t handle, struct stream **stream)
 	return 0;
 }
 
-/* Of any context too, but the thread must have one. */
-static int visible_stream(rtStream_t handle, struct stream **stream)
+int visible_stream(rtStream_t handle, struct stream **stream)
 {
 	struct context *context;
 
@@ -106,6 +103,7 @@ rtError_t sim_rtStreamCreateWithFlags(rtStream_t *handle, int32_t priority, uint
 	TRY(stream_create(context, flags, &stream));
 	stream->priority = (uint32_t)MIN_OF(MAX_OF(priority, 0), LEAST_PRIORITY);
 	*handle = stream;
+	tell_watchers(stream, STREAM_CREATED);
 	return 0;
 }
 
@@ -136,6 +134,8 @@ rtError_t sim_rtsStreamDestroy(rtStream_t handle, uint64_t flags)
 	REQUIRE(stream != stream->context->default_stream);
 	REQUIRE_NOT_CAPTURING(stream);
 	REQUIRE_OR(!stream->model, ACL_ERROR_RT_STREAM_MODEL);
+	tell_watchers(stream, STREAM_GOING);
+	TRY(handle_check(HANDLE_STREAM, stream));
 	stream_destroy(stream, flags);
 	return 0;
 }
@@ -201,91 +201,6 @@ rtError_t sim_rtStreamAbort(rtStream_t handle)
 	stream_abort(stream);
 	return 0;
 }
-
-rtError_t sim_rtStreamSetMode(rtStream_t handle, uint64_t mode)
-{
-	struct stream *stream;
-
-	TRY(own_stream(handle, &stream));
-	mode &= ACL_STOP_ON_FAILURE;
-	REQUIRE_OR(!stream->model && mode >= stream->failure_mode, quietly_unsupported());
-	stream->failure_mode = mode;
-	stream->context->stops_on_failure |= mode;
-	return 0;
-}
-
-static uint32_t *attribute_of(struct stream *stream, rtStreamAttr attribute)
-{
-	switch (attribute) {
-	case ACL_STREAM_ATTR_FLOAT_OVERFLOW_CHECK:
-		return &stream->overflow_switch;
-	case ACL_STREAM_ATTR_USER_CUSTOM_TAG:
-		return &stream->tag;
-	case ACL_STREAM_ATTR_CACHE_OP_INFO:
-		return &stream->caches_op_info;
-	case ACL_STREAM_ATTR_PRIORITY:
-		return &stream->priority;
-	default:
-		return NULL;
-	}
-}
-
-rtError_t sim_rtsStreamSetAttribute(rtStream_t handle, rtStreamAttr attribute,
-				    rtStreamAttrValue_t *rt_value)
-{
-	const aclrtStreamAttrValue *value = (aclrtStreamAttrValue *)rt_value;
-	struct stream *stream;
-
-	REQUIRE(value);
-	if (attribute == ACL_STREAM_ATTR_FAILURE_MODE)
-		return sim_rtStreamSetMode(handle, value->failureMode);
-	TRY(any_stream(handle, &stream));
-	REQUIRE(attribute_of(stream, attribute));
-	if (attribute == ACL_STREAM_ATTR_CACHE_OP_INFO) {
-		REQUIRE(value->cacheOpInfoSwitch <= 1);
-		if (stream->capture && stream->capture->held.role == CAPTURE_ORIGIN)
-			capture_of(stream)->capture.caches_op_info = value->cacheOpInfoSwitch;
-	} else {
-		REQUIRE_NOT_CAPTURING(stream);
-	}
-	*attribute_of(stream, attribute) = value->reserve[0];
-	return 0;
-}
-
-rtError_t sim_rtsStreamGetAttribute(rtStream_t handle, rtStreamAttr attribute,
-				    rtStreamAttrValue_t *rt_value)
-{
-	aclrtStreamAttrValue *value = (aclrtStreamAttrValue *)rt_value;
-	struct stream *stream;
-
-	REQUIRE(value);
-	if (attribute == ACL_STREAM_ATTR_FAILURE_MODE)
-		return sim_rtStreamGetMode(handle, &value->failureMode);
-	TRY(any_stream(handle, &stream));
-	REQUIRE(attribute_of(stream, attribute));
-	value->reserve[0] = *attribute_of(stream, attribute);
-	/* It is the capture's switch that counts, on every stream that takes part. */
-	if (attribute == ACL_STREAM_ATTR_CACHE_OP_INFO)
-		value->cacheOpInfoSwitch =
-			stream->capture && capture_of(stream)->capture.caches_op_info;
-	return 0;
-}
-
-#define GETTER(name, find, field)                  \
-	RESULT_##name sim_##name PARAMETERS_##name \
-	{                                          \
-		struct stream *stream;             \
-                                                   \
-		REQUIRE(a1);                       \
-		TRY(find(a0, &stream));            \
-		*a1 = stream->field;               \
-		return 0;                          \
-	}
-
-GETTER(rtGetStreamId, any_stream, id)
-GETTER(rtStreamGetFlags, visible_stream, flags)
-GETTER(rtStreamGetPriority, visible_stream, priority)
-GETTER(rtStreamGetMode, visible_stream, failure_mode)
 
 rtError_t sim_rtCtxGetCurrentDefaultStream(rtStream_t *handle)
 {

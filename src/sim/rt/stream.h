@@ -81,6 +81,7 @@ struct stream {
 	uint32_t priority;
 	uint64_t failure_mode;
 	uint32_t overflow_switch, tag, caches_op_info;
+	struct quota quota;
 	struct model *model;
 	struct stream *capture; /* takes its tasks while it is capturing */
 	struct task_group *updated_group;
@@ -128,6 +129,17 @@ void await_stream_list(const struct context *context);
 /* Null stands for the default stream. The second takes only a stream of the current context. */
 int any_stream(rtStream_t handle, struct stream **stream);
 int own_stream(rtStream_t handle, struct stream **stream);
+
+/* Of any context too, but the thread must have one. */
+int visible_stream(rtStream_t handle, struct stream **stream);
+
+/* attribute.c: lets go of the lock. */
+enum stream_state {
+	STREAM_CREATED = 1,
+	STREAM_GOING,
+};
+
+void tell_watchers(struct stream *stream, enum stream_state state);
 
 /* queue.c */
 void *task_new(const struct task_type *type, size_t size);
@@ -178,6 +190,9 @@ void engine_step_aside(struct task *task);
 /* failure.c: true when there was a failed task to reclaim. Both then let go of the lock. */
 bool stream_reclaim(struct stream *stream);
 bool reclaim_device(struct device *device);
+
+/* Fills in which task it was, and what its type knows. */
+void identify_failure(struct task *task, rtExceptionInfo_t *info);
 
 /* notify.c: it may be null. */
 void notify_destroy(rtNotify_t notify);
