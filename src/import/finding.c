@@ -6,6 +6,10 @@
 #include "trace/finding.h"
 #include "trace/suppressions.h"
 
+enum {
+	MOST_FRAMES = 4 * TRACE_DEEPEST_STACK /* inlined ones included */
+};
+
 /* For the file being read. */
 struct source {
 	struct findings *findings;
@@ -69,20 +73,22 @@ static struct lines name_stack(struct source *source, struct finding *finding, u
 {
 	const struct trace_stack *stack = trace_stack(source->reader, id);
 	size_t depth = stack ? trace_stack_depth(stack) : 0;
-	struct lines lines = { pool_allocate(source->pool, depth * sizeof(*lines.items)), 0 };
+	const char *labels[MOST_FRAMES];
+	unsigned count = 0;
+	bool ended = false;
 
-	while (lines.count < depth) {
-		const struct frame *frame = symbols_frame(
-			&source->findings->symbols, source->reader, stack->frames[lines.count]);
-
-		lines.items[lines.count++] = frame->label;
-		try_rules(source, finding, frame->function);
-		try_rules(source, finding, file_name(frame->file));
-		try_rules(source, finding, file_name(frame->module));
-		if (frame->function && !strcmp(frame->function, "main"))
-			break;
-	}
-	return lines;
+	for (size_t at = 0; at < depth && !ended; at++)
+		for (const struct frame *frame = symbols_frame(&source->findings->symbols,
+							       source->reader, stack->frames[at]);
+		     frame && !ended; frame = frame->inlined_in) {
+			labels[count++] = frame->label;
+			try_rules(source, finding, frame->function);
+			try_rules(source, finding, file_name(frame->file));
+			try_rules(source, finding, file_name(frame->module));
+			ended = count == MOST_FRAMES ||
+				(frame->function && !strcmp(frame->function, "main"));
+		}
+	return (struct lines){ pool_copy(source->pool, labels, count * sizeof(labels[0])), count };
 }
 
 static const char *find_site(struct source *source, const struct trace_finding *record)

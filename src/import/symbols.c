@@ -151,44 +151,6 @@ static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
 	return false;
 }
 
-/* The line belongs to the innermost function, which has no symbol when it was inlined. */
-static const char *inlined_function(Dwarf_Die *unit, Dwarf_Addr address)
-{
-	Dwarf_Die *scopes = NULL;
-	int count = dwarf_getscopes(unit, address, &scopes);
-	const char *name = NULL;
-
-	for (int at = 0; at < count && !name && dwarf_tag(&scopes[at]) != DW_TAG_subprogram; at++)
-		if (dwarf_tag(&scopes[at]) == DW_TAG_inlined_subroutine)
-			name = dwarf_diename(&scopes[at]);
-	free(scopes);
-	return name;
-}
-
-static void look_up(struct frame *frame, Dwfl_Module *debug, struct obstack *pool)
-{
-	Dwarf_Addr call = frame->offset - 1, bias;
-	const char *function = dwfl_module_addrname(debug, call);
-	Dwarf *dwarf = dwfl_module_getdwarf(debug, &bias);
-	Dwarf_Line *line;
-	Dwarf_Die unit;
-	int number;
-
-	if (dwarf && find_unit(dwarf, call - bias, &unit)) {
-		function = inlined_function(&unit, call - bias) ?: function;
-		line = dwarf_getsrc_die(&unit, call - bias);
-		if (line && !dwarf_lineno(line, &number) && number > 0) {
-			frame->file = pool_text(pool, dwarf_linesrc(line, NULL, NULL));
-			frame->line = frame->file ? (unsigned)number : 0;
-		}
-	}
-	if (function) {
-		function = pool_format(pool, "%.*s", (int)strcspn(function, "@"),
-				       function); /* no version */
-		frame->function = demangle(pool, function, false);
-	}
-}
-
 static const char *label_frame(const struct frame *frame, struct obstack *pool)
 {
 	if (frame->function)
@@ -197,6 +159,79 @@ static const char *label_frame(const struct frame *frame, struct obstack *pool)
 		return pool_format(pool, "%s:%u", file_name(frame->file), frame->line);
 	return pool_format(pool, "%s%s0x%" PRIx64, frame->module ? file_name(frame->module) : "",
 			   frame->module ? "+" : "", frame->offset);
+}
+
+static void name_frame(struct frame *frame, const char *function, struct obstack *pool)
+{
+	if (function) {
+		function = pool_format(pool, "%.*s", (int)strcspn(function, "@"),
+				       function); /* no version */
+		frame->function = demangle(pool, function, false);
+	}
+	frame->label = label_frame(frame, pool);
+}
+
+static void place_frame(struct frame *frame, const char *file, Dwarf_Word line,
+			struct obstack *pool)
+{
+	frame->file = line ? pool_text(pool, file) : NULL;
+	frame->line = frame->file ? (unsigned)line : 0;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) ? 0 : number;
+}
+
+/* An inlined function has no symbol and no frame. Gives each one a frame, and returns the last. */
+static struct frame *unfold_inlined(struct frame *frame, Dwarf_Die *unit, Dwarf_Addr address,
+				    struct obstack *pool)
+{
+	Dwarf_Die *lexical = NULL, *scopes = NULL;
+	int count = dwarf_getscopes(unit, address, &lexical) > 0
+			    ? dwarf_getscopes_die(lexical, &scopes)
+			    : 0;
+	Dwarf_Files *files = NULL;
+
+	dwarf_getsrcfiles(unit, &files, NULL);
+	for (int at = 0; at < count && dwarf_tag(&scopes[at]) != DW_TAG_subprogram; at++) {
+		Dwarf_Die *scope = &scopes[at];
+		struct frame *caller;
+
+		if (dwarf_tag(scope) != DW_TAG_inlined_subroutine)
+			continue;
+		caller = pool_copy(pool, frame, sizeof(*frame));
+		frame->inlined_in = caller;
+		name_frame(frame, dwarf_diename(scope), pool);
+		place_frame(caller,
+			    dwarf_filesrc(files, number_of(scope, DW_AT_call_file), NULL, NULL),
+			    number_of(scope, DW_AT_call_line), pool);
+		frame = caller;
+	}
+	free(lexical);
+	free(scopes);
+	return frame;
+}
+
+static void look_up(struct frame *frame, Dwfl_Module *debug, struct obstack *pool)
+{
+	Dwarf_Addr call = frame->offset - 1, bias;
+	Dwarf *dwarf = dwfl_module_getdwarf(debug, &bias);
+	Dwarf_Line *line;
+	Dwarf_Die unit;
+	int number;
+
+	if (dwarf && find_unit(dwarf, call - bias, &unit)) {
+		line = dwarf_getsrc_die(&unit, call - bias);
+		if (line && !dwarf_lineno(line, &number) && number > 0)
+			place_frame(frame, dwarf_linesrc(line, NULL, NULL), (Dwarf_Word)number,
+				    pool);
+		frame = unfold_inlined(frame, &unit, call - bias, pool);
+	}
+	name_frame(frame, dwfl_module_addrname(debug, call), pool);
 }
 
 const struct frame *symbols_frame(struct symbols *symbols, struct trace_reader *reader,
@@ -213,12 +248,11 @@ const struct frame *symbols_frame(struct symbols *symbols, struct trace_reader *
 		return frame;
 	frame = entry->value = pool_allocate(pool, sizeof(*frame));
 	frame->offset = TRACE_FRAME_ADDRESS(recorded);
-	if (module) {
-		frame->module = module->path;
-		if (module->debug)
-			look_up(frame, module->debug, pool);
-	}
-	frame->label = label_frame(frame, pool);
+	frame->module = module ? module->path : NULL;
+	if (module && module->debug)
+		look_up(frame, module->debug, pool);
+	else
+		name_frame(frame, NULL, pool);
 	return frame;
 }
 

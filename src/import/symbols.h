@@ -15,6 +15,7 @@ struct frame {
 	const char *file;
 	unsigned line;	   /* 0: not known */
 	const char *label; /* as much as is known, in a few words */
+	const struct frame *inlined_in;
 };
 
 /* Remembers what it has looked up, for all processes of a run. Its results go in the run's pool. */
