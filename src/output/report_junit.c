@@ -66,8 +66,10 @@ static bool is_failure(const struct entry *entry)
 
 static bool is_skipped(const struct suite *suite, const struct entry *entry)
 {
-	return !is_failure(entry) && !entry->timed &&
-	       !condition_is(suite->summary->profile->conditions.mode, "record");
+	const char *mode = suite->summary->profile->conditions.mode;
+
+	return !is_failure(entry) && !entry->timed && !condition_is(mode, "record") &&
+	       !condition_is(mode, "check");
 }
 
 static void write_property(FILE *out, const char *name, const char *value)

@@ -15,18 +15,16 @@ struct piece {
 	const char *end;
 };
 
-/* No-break and ideographic spaces come with text that was pasted, or typed in Chinese. */
-static size_t space_at(const char *at, const char *end)
+/* The wide forms come with text that was pasted, or typed in Chinese. */
+static const char *const spaces[] = { " ", "\t", "\u00a0", "\u3000", "\ufeff", NULL };
+static const char *const colons[] = { ":", "\uff1a", NULL };
+
+/* The length of the one that stands there, or 0. */
+static size_t one_of(const char *const *marks, const char *at, const char *end)
 {
-	static const char *const spaces[] = { " ", "\t", "\xc2\xa0", "\xe3\x80\x80",
-					      "\xef\xbb\xbf" };
-
-	for (size_t which = 0; which < ARRAY_SIZE(spaces); which++) {
-		size_t length = strlen(spaces[which]);
-
-		if ((size_t)(end - at) >= length && !memcmp(at, spaces[which], length))
-			return length;
-	}
+	for (; *marks; marks++)
+		if ((size_t)(end - at) >= strlen(*marks) && !memcmp(at, *marks, strlen(*marks)))
+			return strlen(*marks);
 	return 0;
 }
 
@@ -34,11 +32,11 @@ static struct piece trimmed(const char *start, const char *end)
 {
 	const char *last;
 
-	for (size_t length; (length = space_at(start, end));)
+	for (size_t length; (length = one_of(spaces, start, end));)
 		start += length;
 	last = start;
 	for (const char *at = start; at < end;) {
-		size_t length = space_at(at, end);
+		size_t length = one_of(spaces, at, end);
 
 		at += length ?: 1;
 		last = length ? last : at;
@@ -75,12 +73,23 @@ static void list_kinds(struct option_error *error)
 	}
 }
 
+/* Empty, at the line's end, when there is none. */
+static struct piece find_colon(struct piece line)
+{
+	for (const char *at = line.start; at < line.end; at++) {
+		size_t length = one_of(colons, at, line.end);
+
+		if (length)
+			return (struct piece){ at, at + length };
+	}
+	return (struct piece){ line.end, line.end };
+}
+
 /* Returns where the next rule goes, or NULL when the line is no rule. */
 static char *keep_rule(char *to, struct piece line)
 {
-	const char *colon = memchr(line.start, ':', (size_t)length_of(line));
-	struct piece kind = trimmed(line.start, colon ?: line.start);
-	struct piece glob = trimmed(colon ? colon + 1 : line.end, line.end);
+	struct piece colon = find_colon(line);
+	struct piece kind = trimmed(line.start, colon.start), glob = trimmed(colon.end, line.end);
 
 	if (!is_kind(kind) || !length_of(glob) || length_of(line) >= TRACE_LONGEST_NAME)
 		return NULL;
