@@ -18,6 +18,8 @@ _Static_assert(sizeof(struct guard_damage) == GUARD_LINE,
 
 static uint8_t byte_at(const struct guard_span *span, uintptr_t address)
 {
+	if (span->earlier)
+		return span->earlier[address - span->start];
 	return (uint8_t)(span->pattern >> address % 2 * 8);
 }
 
@@ -32,7 +34,7 @@ static void compare(const struct guard_span *span, uintptr_t address, const uint
 		    size_t count, struct guard_damage *damage)
 {
 	/* A run that repeats its first two bytes is told from the rest at memcmp's speed. */
-	if (count > 2 && bytes[0] == byte_at(span, address) &&
+	if (!span->earlier && count > 2 && bytes[0] == byte_at(span, address) &&
 	    bytes[1] == byte_at(span, address + 1) && !memcmp(bytes, bytes + 2, count - 2))
 		return;
 	for (size_t at = 0; at < count; at++) {
@@ -109,14 +111,15 @@ void guard_reader_close(struct guard_reader *reader)
 static size_t bytes_to_repaint(const struct guard_reader *reader, const struct guard_span *span,
 			       bool repaints)
 {
-	if (!repaints)
+	if (!repaints || span->earlier)
 		return 0;
 	return (reader->kernel ? ROUND_UP(span->start, GUARD_LINE) : span->end) - span->start;
 }
 
 static size_t bytes_to_fetch(const struct guard_reader *reader, const struct guard_span *span)
 {
-	return reader->kernel ? GUARD_LINE : ROUND_UP(span->end - span->start, GUARD_LINE);
+	return guard_uses_kernel(reader, span) ? GUARD_LINE
+					       : ROUND_UP(span->end - span->start, GUARD_LINE);
 }
 
 size_t guard_room(const struct guard_reader *reader, const struct guard_span *span, bool repaints)
@@ -128,7 +131,7 @@ size_t guard_room(const struct guard_reader *reader, const struct guard_span *sp
 unsigned guard_tasks(const struct guard_reader *reader, const struct guard_span *span,
 		     bool repaints)
 {
-	return !reader->kernel + (bytes_to_repaint(reader, span, repaints) > 0);
+	return !guard_uses_kernel(reader, span) + (bytes_to_repaint(reader, span, repaints) > 0);
 }
 
 /*
@@ -137,7 +140,7 @@ unsigned guard_tasks(const struct guard_reader *reader, const struct guard_span 
  */
 static size_t lines_of(const struct guard_reader *reader, const struct guard_reading *reading)
 {
-	return reader->kernel ? reading->count : 1;
+	return guard_uses_kernel(reader, reading->spans) ? reading->count : 1;
 }
 
 static int queue_kernel(const struct guard_reader *reader, const struct guard_reading *reading,
@@ -167,11 +170,11 @@ int guard_queue(const struct guard_reader *reader, const struct guard_reading *r
 	const struct guard_span *spans = reading->spans, *end = spans + reading->count;
 	size_t line_bytes = lines_of(reader, reading) * GUARD_LINE;
 	uint8_t *next = reading->room + line_bytes;
-	int error = reader->kernel ? queue_kernel(reader, reading, stream) : 0;
+	bool by_kernel = guard_uses_kernel(reader, spans);
+	int error = by_kernel ? queue_kernel(reader, reading, stream) : 0;
 
 	memset(reading->room, 0, line_bytes);
-	for (const struct guard_span *span = spans; !error && !reader->kernel && span < end;
-	     span++) {
+	for (const struct guard_span *span = spans; !error && !by_kernel && span < end; span++) {
 		error = cann_queue_transfer(next, (void *)span->start, span->end - span->start,
 					    ACL_MEMCPY_DEVICE_TO_HOST, stream);
 		next += bytes_to_fetch(reader, span);
@@ -204,16 +207,19 @@ bool guard_has_arrived(const struct guard_reader *reader, const struct guard_rea
 bool guard_collect(const struct guard_reader *reader, const struct guard_reading *reading,
 		   struct guard_damage *damages)
 {
-	const uint8_t *next = reading->room + (reader->kernel ? 0 : GUARD_LINE);
+	bool by_kernel = guard_uses_kernel(reader, reading->spans);
+	const uint8_t *next = reading->room + (by_kernel ? 0 : GUARD_LINE);
 
 	for (size_t at = 0; at < reading->count; at++) {
 		const struct guard_span *span = &reading->spans[at];
 
 		damages[at] = (struct guard_damage){ .ticket = reading->ticket };
-		if (reader->kernel)
+		if (by_kernel)
 			memcpy(&damages[at], next, sizeof(damages[at]));
 		else
 			compare(span, span->start, next, span->end - span->start, &damages[at]);
+		if (span->earlier)
+			memcpy(span->earlier, next, span->end - span->start);
 		if (damages[at].ticket != reading->ticket)
 			return false;
 		next += bytes_to_fetch(reader, span);

@@ -10,11 +10,14 @@ enum {
 	GUARD_SAMPLE_BYTES = 16,
 };
 
-/* It ends where a line does. The pattern's low byte lies at even addresses. */
+/* One with a pattern ends where a line does. The pattern's low byte lies at even addresses. */
 struct guard_span {
 	uintptr_t start;
 	uintptr_t end;
 	uint16_t pattern;
+	/* If set, a reading changes nothing, compares with these bytes, and leaves there what it
+	 * saw. */
+	uint8_t *earlier;
 };
 
 /* As the kernel writes it. */
@@ -39,7 +42,7 @@ struct guard_reader {
 
 /* A reading, from when it is queued until the host has looked at it. */
 struct guard_reading {
-	const struct guard_span *spans;
+	const struct guard_span *spans; /* all with a pattern, or none */
 	size_t count;
 	bool repaints; /* so that the next reading sees only what happens after this one */
 	uint64_t ticket;
@@ -49,6 +52,12 @@ struct guard_reading {
 /* In the current context. Callers must exclude each other, as for device_kernel_load(). */
 bool guard_reader_open(struct guard_reader *reader, const struct target *target);
 void guard_reader_close(struct guard_reader *reader);
+
+static inline bool guard_uses_kernel(const struct guard_reader *reader,
+				     const struct guard_span *span)
+{
+	return reader->kernel && !span->earlier;
+}
 
 /* What a span adds to a reading, which itself takes a line of room and two tasks. */
 size_t guard_room(const struct guard_reader *reader, const struct guard_span *span, bool repaints);

@@ -11,10 +11,9 @@ promises() {
 	sed -n 's/^ \* Finds: //p' "$SOURCE/examples/gallery/$1.c"
 }
 
-# The line "Options: --dtype TYPE", for a program that has one.
-give_type() {
-	NPUINJECT_DTYPE=$(sed -n 's/^ \* Options: --dtype //p' "$SOURCE/examples/gallery/$1.c")
-	export NPUINJECT_DTYPE
+# The line "Options: ...", for both the bug and its twin.
+read_options() {
+	read -ra options <<<"$(sed -n 's/^ \* Options: //p' "$SOURCE/examples/gallery/$1.c")"
 }
 
 # as_json KIND KEY=VALUE...: the members that a finding must have.
@@ -35,11 +34,11 @@ test_there_are_enough_and_each_says_what_it_shows() {
 test_each_bug_is_reported_and_nothing_else() {
 	local name words wanted
 	for name in $(programs); do
-		give_type "$name"
+		read_options "$name"
 		wanted=$(promises "$name" | while read -ra words; do as_json "${words[@]:1}"; done | jq -sc .)
 		expect_status "$(jq 'if any(.severity == "error") then 1 else 0 end' <<<"$wanted")" \
 			npuinject check --sim -o "$name" --checks "$(promises "$name" | cut -d' ' -f1 | paste -sd,)" \
-			"$BUILD/gallery/$name"
+			"${options[@]}" "$BUILD/gallery/$name"
 		npuinject report "$name" --format json | jq '[.findings[] | select(.kind != "device-error")]' >"$name.json"
 		expect_json "$name.json" '. as $found | length == ($wanted | length) and
 			all($wanted[]; . as $one | any($found[]; . + $one == .))' --argjson wanted "$wanted"
@@ -49,8 +48,8 @@ test_each_bug_is_reported_and_nothing_else() {
 test_each_twin_is_clean_under_all_checks() {
 	local name
 	for name in $(programs); do
-		give_type "$name"
-		run check --checks all --strict "$BUILD/gallery/$name" fixed
+		read_options "$name"
+		run check --checks all --strict "${options[@]}" "$BUILD/gallery/$name" fixed
 		expect_json report.json '.findings == [] and .launches > 0'
 	done
 }

@@ -66,8 +66,9 @@ struct block {
 	uint64_t named_by;	  /* the serial of the last launch that did */
 	uint64_t clean_through;	  /* no work up to this serial has damage here to answer for */
 	struct deed unprobed;	  /* the last launch that named it with no reading behind it */
-	struct deed captured;	  /* the first launch that named it in a graph */
-	bool shared_in_graphs;	  /* other kernels there name it too */
+	struct deed first_unprobed;	     /* and the first, since it was clean */
+	struct deed captured;		     /* the first launch that named it in a graph */
+	bool shared_in_graphs;		     /* other kernels there name it too */
 	struct use uses[REMEMBERED_STREAMS]; /* the last on each stream */
 	TAILQ_ENTRY(block) in_state;
 };

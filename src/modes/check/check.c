@@ -33,6 +33,7 @@ static const struct row {
 	{ .hooks = &view_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &misuse_hooks, .needed_by = CHECK_MEMORY },
 	{ .hooks = &memory_hooks, .needed_by = CHECK_MEMORY },
+	{ .hooks = &gap_hooks, .needed_by = CHECK_MEMORY },
 	{ .hooks = &guard_hooks, .needed_by = CHECKS_WITH_GUARDS },
 	{ .hooks = &block_hooks, .needed_by = ANY_CHECK },
 	{ .hooks = &region_hooks, .needed_by = ANY_CHECK },

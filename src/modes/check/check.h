@@ -12,6 +12,7 @@
 extern const struct mode block_hooks;
 extern const struct mode region_hooks;
 extern const struct mode view_hooks;
+extern const struct mode gap_hooks;
 extern const struct mode guard_hooks;
 extern const struct mode memory_hooks;
 extern const struct mode misuse_hooks;

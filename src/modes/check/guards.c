@@ -11,7 +11,6 @@
 
 enum {
 	SMALL_PAGE = 4096,
-	RUNTIME_ALIGNMENT = 32,
 	ADDED_BYTES = SMALL_PAGE + GUARD_BYTES,
 	MOST_QUARANTINED = 1024,
 
@@ -40,12 +39,10 @@ static bool can_guard(enum api api, const void *const *saved)
 	return !(policy & READ_ONLY) && (policy & POLICY_GIGANTIC) != POLICY_GIGANTIC;
 }
 
-static uint64_t padding_of(enum api api)
+static bool adds_padding(enum api api)
 {
-	bool pads = api == API_aclrtMalloc && !strstr(soc_name(), "Ascend950") &&
-		    !strstr(soc_name(), "Ascend350");
-
-	return pads ? RUNTIME_ALIGNMENT : 0;
+	return api == API_aclrtMalloc && !strstr(soc_name(), "Ascend950") &&
+	       !strstr(soc_name(), "Ascend350");
 }
 
 static struct block *take_from_quarantine(uint64_t most_bytes, struct watch *watch, size_t *count)
@@ -95,7 +92,7 @@ static void lay_out(struct block *block, uintptr_t base, uint64_t bytes)
 	block->base = base;
 	block->start = base + (known && where.pageSize == SMALL_PAGE ? SMALL_PAGE : 0);
 	block->end = block->start + bytes;
-	block->padded_end = ROUND_UP(block->end, RUNTIME_ALIGNMENT) + padding_of(block->maker);
+	block->padded_end = padded(block->end, adds_padding(block->maker));
 	block->limit = (block->end + GUARD_BYTES) / GUARD_LINE * GUARD_LINE;
 }
 

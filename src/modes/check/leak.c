@@ -169,8 +169,9 @@ static void report_group(const struct group *group)
 	const char *verb = group->count > 1 ? "were" : "was";
 
 	if (group->bytes)
-		finding_report(&finding, "%" PRIu64 " bytes in %" PRIu64 " %s were never freed",
-			       group->bytes, group->count, noun);
+		finding_report(&finding, "%" PRIu64 " %s of %" PRIu64 " bytes%s %s never freed",
+			       group->count, noun, group->bytes, group->count > 1 ? " in all" : "",
+			       verb);
 	else
 		finding_report(&finding, "%" PRIu64 " %s %s never destroyed", group->count, noun,
 			       verb);

@@ -63,19 +63,18 @@ static enum trace_certainty certainty_of(const struct block *block, struct strea
 }
 
 /* Of the arguments that point into one block, the nearest to the guard is the one to name. */
-static uint32_t nearest_argument(const struct view *view, const struct watch *watch)
+static uint32_t nearest_argument(const struct view *view, const struct buffer *best,
+				 enum trace_finding_kind kind)
 {
-	const struct buffer *best = NULL;
+	for (const struct buffer *other = best + 1; other < view->buffers + view->count; other++) {
+		bool nearer = kind == FINDING_OVERFLOW ? other->pointer > best->pointer
+						       : other->pointer < best->pointer;
 
-	for (const struct buffer *buffer = view->buffers; buffer < view->buffers + view->count;
-	     buffer++)
-		if (buffer->block == watch->block &&
-		    (!best ||
-		     (watch->kind == FINDING_OVERFLOW
-			      ? buffer->pointer > best->pointer && buffer->pointer < buffer->end
-			      : buffer->pointer < best->pointer)))
-			best = buffer;
-	return best ? best->argument : 0;
+		if (other->block == best->block && seems_a_pointer(view, other) &&
+		    (nearer || !seems_a_pointer(view, best)))
+			best = other;
+	}
+	return best->argument;
 }
 
 static struct watch_list watch_arguments(const struct view *view, struct stream *stream,
@@ -89,6 +88,8 @@ static struct watch_list watch_arguments(const struct view *view, struct stream 
 		struct block *block = buffer->block;
 
 		use.deed.argument = buffer->argument;
+		if (seems_a_pointer(view, buffer))
+			block_note_use(block, &use);
 		if (block->named_by == use.deed.serial)
 			continue;
 		block->named_by = use.deed.serial;
@@ -98,12 +99,10 @@ static struct watch_list watch_arguments(const struct view *view, struct stream 
 							     FREED_BYTES_PER_LAUNCH);
 			     watch < list.each + list.count; watch++) {
 				watch->deed = use.deed;
-				watch->deed.argument = nearest_argument(view, watch);
+				watch->deed.argument = nearest_argument(view, buffer, watch->kind);
 				watch->certainty =
 					certainty_of(block, stream, use.deed.serial, alone);
 			}
-		if (seems_a_pointer(view, buffer))
-			block_note_use(block, &use);
 	}
 	blocks_unlock();
 	return list;
@@ -170,6 +169,8 @@ static bool probe(struct call *call, struct watch_list *list, enum probing how)
 			block->clean_through = MAX_OF(block->clean_through, view->deed.serial);
 			continue;
 		}
+		if (block->unprobed.serial <= block->clean_through)
+			block->first_unprobed = list->each[at].deed;
 		block->unprobed = list->each[at].deed;
 		if (block->state == BLOCK_LIVE)
 			block_requeue(block, true);
@@ -228,7 +229,7 @@ static void watch_some(struct watch_list *list, enum block_state state, int32_t 
 static void sweep(struct call *call, struct stream *stream, int32_t device, size_t most_blocks,
 		  size_t most_bytes)
 {
-	uint64_t latest = latest_serial(), clean_through = traffic_is_idle() ? latest : 0;
+	uint64_t latest = latest_serial(), clean_through = traffic_spares(NULL) ? latest : 0;
 	struct watch_list list;
 	size_t probed;
 

@@ -3,6 +3,8 @@
 
 #include "core/stacks.h"
 #include "modes/check/pointers.h"
+#include "modes/check/regions.h"
+#include "modes/check/traffic.h"
 #include "modes/check/transfers.h"
 #include "modes/quiet.h"
 
@@ -43,42 +45,55 @@ static struct deed deed_of(const struct call *call)
 			      .stack = stack_capture() };
 }
 
+/* A copy that ends in another region, or with the pool, may well be meant to cover several. */
+static void find_bounds(const struct block *block, const struct side *side, struct buffer *bounds)
+{
+	uintptr_t end = side_end(side), other_start, other_end;
+
+	bounds->start = block->start;
+	bounds->end = block->padding_told ? block->padded_end : block_reach(block, end);
+	if (end < bounds->end && !region_at(end - 1, &other_start, &other_end))
+		region_at(side->start, &bounds->start, &bounds->end);
+}
+
+static void check_side_in(const struct call *call, const struct side *side, struct block *block,
+			  bool writes)
+{
+	struct buffer bounds = { .block = block };
+	uintptr_t first = side->start, end = side_end(side);
+	bool freed = block->state == BLOCK_QUARANTINED;
+	const char *where = freed		   ? "of a buffer that has been freed"
+			    : first < block->start ? "before the start of a buffer"
+						   : "past the end of a buffer";
+	struct finding finding;
+	struct deed deed;
+
+	find_bounds(block, side, &bounds);
+	if (writes && (freed || first < block->start || end > block->end))
+		block->spoiled = true;
+	if (!freed && first < bounds.start)
+		end = MIN_OF(end, bounds.start);
+	else if (!freed)
+		first = MAX_OF(first, bounds.end);
+	if (first >= end)
+		return;
+	deed = deed_of(call);
+	finding = finding_in(freed ? FINDING_USE_AFTER_FREE : FINDING_BAD_COPY, &bounds, &deed);
+	finding.offset = (int64_t)(first - bounds.start);
+	finding.bytes = end - first;
+	finding.identity = writes;
+	finding_report(&finding, "%s %s %" PRIu64 " byte%s %s", api_name(call->api),
+		       writes ? "writes" : "reads", finding.bytes, finding.bytes == 1 ? "" : "s",
+		       where);
+}
+
 /* Memory that we have given back may be anyone's by now, and the runtime will judge that. */
 static void check_side(const struct call *call, const struct side *side, bool writes)
 {
 	struct block *block = block_hold(side->start);
-	uintptr_t first = side->start, end = side_end(side), reach;
-	const char *verb = writes ? "writes" : "reads", *where;
-	struct finding finding;
-	struct deed deed;
 
-	if (!block || block->state > BLOCK_QUARANTINED) {
-		block_let_go(block);
-		return;
-	}
-	reach = block->padding_told ? block->padded_end : block_reach(block, end);
-	if (block->state == BLOCK_QUARANTINED) {
-		where = "of a buffer that has been freed";
-	} else if (first < block->start) {
-		where = "before the start of a buffer";
-		end = MIN_OF(end, block->start);
-	} else {
-		where = "past the end of a buffer";
-		first = MAX_OF(first, reach);
-	}
-	if (first < end) {
-		deed = deed_of(call);
-		finding = finding_about(block->state == BLOCK_LIVE ? FINDING_BAD_COPY
-								   : FINDING_USE_AFTER_FREE,
-					block, &deed);
-		finding.offset = (int64_t)(first - block->start);
-		finding.bytes = end - first;
-		finding.identity = writes;
-		finding_report(&finding, "%s %s %" PRIu64 " byte%s %s", api_name(call->api), verb,
-			       finding.bytes, finding.bytes == 1 ? "" : "s", where);
-	}
-	if (writes && (first < end || side_end(side) > block->end))
-		block->spoiled = true;
+	if (block && block->state <= BLOCK_QUARANTINED)
+		check_side_in(call, side, block, writes);
 	block_let_go(block);
 }
 
@@ -102,8 +117,10 @@ static void note_transfers(const struct call *call, const struct operation *oper
 	struct transfer transfer;
 	struct use use = { 0 };
 
-	if (call->stream && !stream_defers(call->stream) && !quiet_copy_is_pageable(operation))
+	if (call->stream && !stream_defers(call->stream) && !quiet_copy_is_pageable(operation)) {
 		use = (struct use){ deed_of(call), order_mark(call->stream) };
+		traffic_note(call->stream, use.mark, 0);
+	}
 	for (size_t at = 0; transfer_at(&operation->memory, at, &transfer); at++) {
 		note_side(&transfer.to, &use);
 		note_side(&transfer.from, &use);

@@ -5,6 +5,7 @@
 #include "base/peek.h"
 #include "cann/calls.h"
 #include "core/collectives.h"
+#include "core/tensors.h"
 #include "modes/footprint.h"
 
 enum {
@@ -87,6 +88,25 @@ static void check_buffer(const struct view *view, const struct buffer *buffer)
 			       view->stream->context->device, block->device);
 }
 
+/* The operator will go by the descriptor, and what it reads out there no guard can show. */
+static void check_tensor(const struct view *view, const struct buffer *buffer)
+{
+	struct finding finding = finding_in(FINDING_BAD_ARGUMENT, buffer, &view->deed);
+	aclDataType type;
+	uint64_t bytes;
+
+	if (buffer->bounds == BOUNDS_OF_TENSOR || buffer->block->place != PLACE_DEVICE ||
+	    !tensor_at(buffer->pointer, &bytes, &type) || buffer->pointer + bytes <= buffer->end)
+		return;
+	finding.severity = SEVERITY_WARNING;
+	finding.offset = (int64_t)(buffer->end - buffer->start);
+	finding.bytes = buffer->pointer + bytes - buffer->end;
+	finding_report(&finding,
+		       "a tensor of %" PRIu64
+		       " bytes is described there, and runs past the end of its buffer",
+		       bytes);
+}
+
 /* The first launch that had it is kept. */
 static void keep_stray(const struct stray *stray)
 {
@@ -139,6 +159,7 @@ void pointers_check(const struct view *view)
 			continue;
 		}
 		check_buffer(view, buffer);
+		check_tensor(view, buffer);
 		if (buffer->pointer == buffer->start && !takes_pointers(view, argument)) {
 			pthread_mutex_lock(&lock);
 			map_put(&pointer_slots, (uintptr_t)view->deed.kernel, argument, true);

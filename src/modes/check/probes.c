@@ -8,6 +8,7 @@
 #include "cann/calls.h"
 #include "core/graphs.h"
 #include "core/launch.h"
+#include "modes/check/gaps.h"
 #include "modes/check/traffic.h"
 #include "modes/footprint.h"
 #include "modes/sampler.h"
@@ -102,7 +103,9 @@ static void finish(struct probe *probe, const struct guard_damage *damages)
 	for (size_t at = 0; at < probe->reading.count; at++) {
 		struct watch *watch = &probe->watches[at];
 
-		if (damages && damages[at].end) {
+		if (watch->gap) {
+			gap_arrived(watch, damages ? &damages[at] : NULL);
+		} else if (damages && damages[at].end) {
 			if (watch->certainty == BLAME_CERTAIN &&
 			    traffic_crossed(watch->deed.serial))
 				watch->certainty = BLAME_LIKELY;
@@ -144,8 +147,13 @@ static bool collect_one(void)
 
 void probes_collect(void)
 {
+	/* So that a reading which has arrived is also reported by the time that this returns. */
+	static pthread_mutex_t collecting = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&collecting);
 	while (collect_one())
 		continue;
+	pthread_mutex_unlock(&collecting);
 }
 
 /* Where the probe's room can be, or NULL. Without a probe: non-NULL when nothing is pending. */
@@ -233,7 +241,9 @@ static struct desk *open_desk(const struct stream *stream)
 	}
 	if (desk && (!desk->context || is_stale(desk))) {
 		probes_collect();
+		footprint_begin();
 		equip(desk, stream->context);
+		footprint_end();
 	}
 	return desk && !desk->broken ? desk : NULL;
 }
@@ -270,25 +280,27 @@ static struct probe *make_probe(struct desk *desk, const struct watch *watches, 
 
 static bool submit(struct call own, struct desk *desk, struct probe *probe)
 {
+	/* After a failure they stay held, since some of the tasks may have been queued. */
+	blocks_lock();
+	for (size_t at = 0; at < probe->reading.count; at++)
+		probe->watches[at].block->holds++;
+	blocks_unlock();
 	footprint_begin();
 	own.start = clock_ticks();
 	own.result = guard_queue(&desk->reader, &probe->reading, own.stream->handle);
 	own.end = clock_ticks();
 	footprint_end();
-	if (desk->reader.kernel && desk->kernel_in_trace)
+	if (guard_uses_kernel(&desk->reader, probe->spans) && desk->kernel_in_trace)
 		record_own_launch(&own, desk->kernel_in_trace,
 				  guard_blocks(&desk->reader, &probe->reading), false);
 	if (own.result) {
 		log_once("reading guards after a launch failed with error %d; on that stream they "
 			 "are now read at synchronize",
 			 own.result);
+		tally(TALLY_UNREAD);
 		desk->broken = true;
 		return false;
 	}
-	blocks_lock();
-	for (size_t at = 0; at < probe->reading.count; at++)
-		probe->watches[at].block->holds++;
-	blocks_unlock();
 	pthread_mutex_lock(&lock);
 	if (STAILQ_EMPTY(&desk->pending))
 		LIST_INSERT_HEAD(&busy_desks, desk, busy);
@@ -339,11 +351,8 @@ size_t probes_queue(struct call *call, struct stream *stream, const struct watch
 	if (!count || (how == PROBE_SWEEP ? pthread_mutex_trylock(stream_lock)
 					  : pthread_mutex_lock(stream_lock)))
 		return 0;
-	if (!any_capture_is_open() && !stream_defers(stream) && !session.exiting_thread) {
-		footprint_begin();
+	if (!any_capture_is_open() && !stream_defers(stream) && !session.exiting_thread)
 		desk = open_desk(stream);
-		footprint_end();
-	}
 	/* Copies gain nothing from being queued when they are then waited for. */
 	if (desk && (how != PROBE_SWEEP || (desk->reader.kernel && !desk->stalled)))
 		queued = queue_all(own, desk, watches, count, how);

@@ -7,4 +7,7 @@
 /* Leaves the two alone when no region holds the address. */
 bool region_at(uintptr_t address, uintptr_t *start, uintptr_t *end);
 
+/* Where the first region in [start, end) begins, or else `end`. */
+uintptr_t region_next(uintptr_t start, uintptr_t end);
+
 #endif

@@ -32,14 +32,15 @@ bool traffic_note(struct stream *stream, struct order_mark mark, uint64_t serial
 	for (lane = lanes; lane && lane->stream != stream;)
 		lane = lane->next;
 	if (!lane && (lane = malloc(sizeof(*lane)))) {
-		lane->next = lanes;
+		*lane = (struct lane){ .next = lanes };
 		lanes = lane;
 	}
 	if (lane)
-		*lane = (struct lane){ stream, mark, true, lane->next };
-	if (stream != latest_stream)
+		*lane = (struct lane){ stream, mark, serial || lane->news, lane->next };
+	if (serial && stream != latest_stream) {
 		latest_change = serial;
-	latest_stream = stream;
+		latest_stream = stream;
+	}
 	alone = others_are_idle(stream);
 	pthread_mutex_unlock(&lock);
 	return alone;
@@ -50,12 +51,12 @@ bool traffic_crossed(uint64_t serial)
 	return latest_change > serial;
 }
 
-bool traffic_is_idle(void)
+bool traffic_spares(const struct stream *stream)
 {
 	bool idle;
 
 	pthread_mutex_lock(&lock);
-	idle = others_are_idle(NULL);
+	idle = others_are_idle(stream);
 	pthread_mutex_unlock(&lock);
 	return idle;
 }

@@ -76,12 +76,15 @@ static void read_words(const struct launch *launch)
 {
 	const struct arguments *arguments = &launch->arguments;
 	struct kernel *kernel = view.deed.kernel;
+	bool asks_runtime = arguments->form == ARGUMENTS_ARRAY;
 	size_t size = 0, seen;
 
-	footprint_begin();
+	if (asks_runtime)
+		footprint_begin();
 	if (kernel && arguments_are_readable(kernel, launch))
 		size = arguments_read(kernel, launch, (uint8_t *)view.reach.words);
-	footprint_end();
+	if (asks_runtime)
+		footprint_end();
 	seen = MIN_OF(size, (size_t)SEEN_ARGUMENT_BYTES);
 	for (size_t list = 0; list < ARRAY_SIZE(arguments->patches) && size; list++)
 		blank_patched_slots(&arguments->patches[list], seen);

@@ -48,21 +48,25 @@ size_t watches_of(struct block *block, uintptr_t from, size_t most, struct watch
 
 	if (!block->armed)
 		return 0;
+	if (block->unprobed.serial > block->clean_through)
+		watch.rival = block->first_unprobed;
 	if (block->state != BLOCK_LIVE) {
 		uintptr_t end = ROUND_UP(block->end, GUARD_LINE);
 
 		from = from >= block->start && from < end ? from - from % GUARD_LINE : block->start;
 		watch.kind = FINDING_USE_AFTER_FREE;
 		watch.span = (struct guard_span){ from, from + MIN_OF(end - from, most),
-						  poison_pattern(block) };
+						  .pattern = poison_pattern(block) };
 		watches[count++] = watch;
 		return count;
 	}
 	watch.kind = FINDING_OVERFLOW;
-	watch.span = (struct guard_span){ block->end, block->limit, guard_pattern(block) };
+	watch.span =
+		(struct guard_span){ block->end, block->limit, .pattern = guard_pattern(block) };
 	watches[count++] = watch;
 	watch.kind = FINDING_UNDERFLOW;
-	watch.span = (struct guard_span){ block->base, block->start, guard_pattern(block) };
+	watch.span =
+		(struct guard_span){ block->base, block->start, .pattern = guard_pattern(block) };
 	if (block->base < block->start)
 		watches[count++] = watch;
 	return count;
@@ -129,6 +133,11 @@ static void spell_details(char *text, const struct watch *watch, const struct gu
 		text += sprintf(text,
 				"\nSeveral captured kernels name the buffer; the first is %.128s",
 				block->captured.kernel->name);
+	if (watch->rival.kernel && watch->rival.serial != watch->deed.serial)
+		text += sprintf(text,
+				"\nOr any launch that named the buffer from %.128s, launch %" PRIu64
+				" on",
+				watch->rival.kernel->name, watch->rival.ordinal);
 	if (padding)
 		text += sprintf(
 			text,
@@ -148,7 +157,7 @@ void watch_report(const struct watch *watch, const struct guard_damage *damage)
 				    ? "before the start of a buffer"
 				    : "into a buffer that had been freed";
 	struct finding finding;
-	char details[512];
+	char details[1024];
 
 	if (!damage->end || block->spoiled)
 		return;

@@ -14,11 +14,19 @@ enum {
 struct watch {
 	struct guard_span span;
 	struct block *block; /* held, by whoever has the watch */
+	struct gap *gap;     /* when the span is no guard, but lies in a pool */
 	enum trace_finding_kind kind;
 	struct deed deed;
+	struct deed rival;  /* an earlier launch that may as well have done it */
 	struct deed replay; /* of a graph, in which the deed was done again */
 	enum trace_certainty certainty;
 };
+
+/* The runtime rounds every size up to 32 bytes, and may add as many again. */
+static inline uintptr_t padded(uintptr_t end, bool adds)
+{
+	return ROUND_UP(end, 32) + (adds ? 32 : 0);
+}
 
 /*
  * With the blocks locked. Gives a live block's guards, or at most `most` bytes of a freed one's
