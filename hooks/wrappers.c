@@ -16,6 +16,9 @@
 /* Callbacks that the runtime runs inside a call are the program's, and so are their calls. */
 #define EFFECT_runs_callbacks() , true
 
+/* A free inside another call, as from a finalizer, may be of memory that the mode handed out. */
+#define FREES_frees(...) , true
+
 /* These try the short way first, with an operation whose address goes nowhere. */
 #define USUAL_launches(...) , true
 
@@ -33,6 +36,15 @@ static void restore_guard(struct thread *thread)
 {
 	thread->running_callbacks = false;
 	call_guard(thread, true);
+}
+
+static int free_within(struct operation *operation, int (*issue)(const void *const *),
+		       const void *const *saved)
+{
+	operation->memory.saved = saved;
+	if (session.mode && session.mode->freeing_within)
+		session.mode->freeing_within(&operation->memory);
+	return issue(saved);
 }
 
 /* True when the mode has answered the call itself. */
@@ -93,7 +105,10 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		if (unlikely(!real))                                                               \
 			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);                 \
 		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread)))    \
-			return real ARGUMENTS types;                                               \
+			return SECOND(FREES_##effect, false, )                                     \
+				       ? STATUS_OR(value, free_within(effect, issue_##name,        \
+								      COPIES types))               \
+				       : real ARGUMENTS types;                                     \
 		watching = session.watching;                                                       \
 		if (unlikely(watching) && !calls_back && window_lets_pass(watching, API_##name)) { \
 			value = real ARGUMENTS types;                                              \

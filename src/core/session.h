@@ -22,7 +22,9 @@ struct mode {
 	} on[OP_COUNT];
 	void (*exiting)(void);
 	void (*window_ends)(void); /* the last chance to write into it */
-	const struct mode *in_collectives; /* hooks that only look, for the calls that HCCL makes */
+	const struct mode *in_collectives; /* with no device work, for the calls that HCCL makes */
+	/* Of a free that is not recorded. It may change the address in `saved`. */
+	void (*freeing_within)(const struct memory_operation *memory);
 };
 
 /* Who is told of operations: in this order before one, and in the other after it. */

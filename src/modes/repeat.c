@@ -5,8 +5,8 @@
 #include "base/log.h"
 #include "cann/real.h"
 #include "core/builders.h"
-#include "core/kernels.h"
 #include "core/collectives.h"
+#include "core/kernels.h"
 #include "modes/quiet.h"
 
 enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch *launch)

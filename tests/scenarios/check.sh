@@ -236,6 +236,16 @@ test_leaks_are_grouped_by_where_they_were_made() {
 	expect_clean freed_by_a_destructor
 }
 
+test_a_free_inside_another_call_is_undone_too() {
+	for layout in "$SIM" "$SIM-split"; do
+		rm -rf run
+		expect_status 0 preloaded LD_LIBRARY_PATH="$layout" LD_PRELOAD="$SHIM:$PROGRAMS/finalizer.so" \
+			NPUINJECT_MODE=check NPUINJECT_CHECKS=memory,leak "$GUARDED" freed_by_a_finalizer
+		npuinject report run --format json >report.json
+		expect_json report.json '.findings == [] and .checked.allocations == 1'
+	done
+}
+
 test_statuses_and_settings() {
 	check 3 -k nothing "$GUARDED" pokes 100 0 100 1
 	expect_match err 'no launch was selected'

@@ -65,9 +65,40 @@ static void exiting(void)
 			row->hooks->exiting();
 }
 
+static void freeing_within(const struct memory_operation *memory)
+{
+	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		if (checking(row->needed_by) && row->hooks->freeing_within)
+			row->hooks->freeing_within(memory);
+}
+
+/* HCCL may free, inside one of its calls, what it has allocated outside them. */
+static void before_in_collective(struct call *call, const struct operation *operation)
+{
+	const struct memory_operation *memory = &operation->memory;
+
+	if (operation->kind == OP_MEMORY && memory->action == TRACE_FREE) {
+		freeing_within(memory);
+		call->result = memory->issue(memory->saved);
+		call->answered = true;
+	} else if (doorbell_hooks.on[operation->kind].before) {
+		doorbell_hooks.on[operation->kind].before(call, operation);
+	}
+}
+
+static void after_in_collective(struct call *call, const struct operation *operation)
+{
+	if (doorbell_hooks.on[operation->kind].after)
+		doorbell_hooks.on[operation->kind].after(call, operation);
+}
+
+static const struct mode collective_hooks =
+	EVERY_OPERATION(before_in_collective, after_in_collective);
+
 const struct mode check_mode = {
 	.reads_arguments = true,
 	.exiting = exiting,
-	.in_collectives = &doorbell_hooks,
+	.freeing_within = freeing_within,
+	.in_collectives = &collective_hooks,
 	.on = { [0 ... OP_COUNT - 1] = { before, after } },
 };

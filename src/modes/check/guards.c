@@ -322,7 +322,24 @@ static void after_range_query(struct call *call, const struct operation *operati
 	block_let_go(block);
 }
 
+/* Our own frees come here too where ACL reaches rt through us, but their blocks are released. */
+static void freeing_within(const struct memory_operation *memory)
+{
+	struct block *block =
+		memory->place == PLACE_DEVICE ? block_hold((uintptr_t)memory->address) : NULL;
+
+	blocks_lock();
+	if (block && block_has_guards(block) && block->state != BLOCK_QUARANTINED &&
+	    block->start == (uintptr_t)memory->address) {
+		*(void **)memory->saved[0] = (void *)block->base;
+		block_move(block, BLOCK_RELEASED);
+	}
+	blocks_unlock();
+	block_let_go(block);
+}
+
 const struct mode guard_hooks = {
+	.freeing_within = freeing_within,
 	.on = {
 		[OP_MEMORY] = { before_memory, after_memory },
 		[OP_ADDRESS_RANGE] = { NULL, after_range_query },

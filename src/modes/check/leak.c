@@ -113,21 +113,32 @@ static void after_making(struct call *call, const struct operation *operation)
 	pthread_mutex_unlock(&lock);
 }
 
+static struct thing *take(struct thing subject)
+{
+	struct thing **node, *thing;
+
+	pthread_mutex_lock(&lock);
+	node = tfind(&subject, &things, compare);
+	thing = node ? *node : NULL;
+	if (thing) {
+		tdelete(thing, &things, compare);
+		thing->group->count--;
+		thing->group->bytes -= thing->bytes;
+	}
+	pthread_mutex_unlock(&lock);
+	return thing;
+}
+
 /* Beforehand, since another thread can be given the handle as soon as the runtime has it back. */
 static void before_giving_back(struct call *call, const struct operation *operation)
 {
-	struct thing subject = subject_of(operation), **node;
-
 	(void)call;
-	pthread_mutex_lock(&lock);
-	node = tfind(&subject, &things, compare);
-	going = node ? *node : NULL;
-	if (going) {
-		tdelete(going, &things, compare);
-		going->group->count--;
-		going->group->bytes -= going->bytes;
-	}
-	pthread_mutex_unlock(&lock);
+	going = take(subject_of(operation));
+}
+
+static void freeing_within(const struct memory_operation *memory)
+{
+	free(take(subject_of(&(struct operation){ .kind = OP_MEMORY, .memory = *memory })));
 }
 
 static void after_giving_back(struct call *call, const struct operation *operation)
@@ -206,6 +217,7 @@ __attribute__((destructor)) static void report_last(void)
 
 const struct mode leak_hooks = {
 	.exiting = exiting,
+	.freeing_within = freeing_within,
 	.on = {
 		[OP_MEMORY] = { before_memory, after_memory },
 		[OP_CREATE_EVENT] = { NULL, after_making },

@@ -290,6 +290,7 @@ static bool submit(struct call own, struct desk *desk, struct probe *probe)
 	own.result = guard_queue(&desk->reader, &probe->reading, own.stream->handle);
 	own.end = clock_ticks();
 	footprint_end();
+	own.stream->samples.has_work = true;
 	if (guard_uses_kernel(&desk->reader, probe->spans) && desk->kernel_in_trace)
 		record_own_launch(&own, desk->kernel_in_trace,
 				  guard_blocks(&desk->reader, &probe->reading), false);

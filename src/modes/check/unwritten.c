@@ -71,7 +71,8 @@ static void allocated(const struct memory_operation *memory)
 	block_let_go(block);
 }
 
-static void report(const struct call *call, const struct side *from, const struct intervals *found, bool all)
+static void report(const struct call *call, const struct side *from, const struct intervals *found,
+		   bool all)
 {
 	struct deed deed = { .stream = call->stream ? call->stream->id : 0,
 			     .stack = stack_capture() };

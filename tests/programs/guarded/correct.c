@@ -298,3 +298,12 @@ STORY(freed_by_a_destructor)
 	wait_for(stream);
 	MUST(aclrtDestroyStream(stream));
 }
+
+STORY(freed_by_a_finalizer)
+{
+	aclrtStream stream = begin();
+
+	((any_function *)dlsym(RTLD_DEFAULT, "make_workspace"))();
+	poke(stream, 0, 0, 0);
+	end(stream);
+}

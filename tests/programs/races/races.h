@@ -52,7 +52,8 @@ static inline void print_word(uintptr_t address)
 {
 	uint32_t word;
 
-	MUST(aclrtMemcpy(&word, sizeof(word), (void *)address, sizeof(word), ACL_MEMCPY_DEVICE_TO_HOST));
+	MUST(aclrtMemcpy(&word, sizeof(word), (void *)address, sizeof(word),
+			 ACL_MEMCPY_DEVICE_TO_HOST));
 	printf("%" PRIu32 "\n", word);
 }
 
