@@ -53,6 +53,12 @@ static void describe_times(struct row *row, const struct timing *timing,
 	row_add(row, "max_us", NULL, VALUE_IF(timed, TIME_VALUE(times->max)));
 }
 
+/* The host never learns how often a branch was taken. */
+static struct value runs_of(const struct graph *graph, uint64_t count)
+{
+	return VALUE_IF(graph->origin != GRAPH_BRANCH, COUNT_VALUE(count));
+}
+
 static void describe_graph(struct row *row, const void *item, const void *summary)
 {
 	const struct graph_line *line = item;
@@ -71,7 +77,7 @@ static void describe_graph(struct row *row, const void *item, const void *summar
 	row_add(row, "task_groups", NULL, COUNT_VALUE(graph->task_groups));
 	row_add(row, "advancing_tasks", NULL, COUNT_VALUE(graph->advancing_tasks));
 	add_unless_zero(row, "updates", "Updates", graph->updates);
-	row_add(row, "replays", "Replays", COUNT_VALUE(graph->replays));
+	row_add(row, "replays", "Replays", runs_of(graph, graph->replays));
 	row_add(row, "last_replay", NULL, COUNT_VALUE(graph->last_replay));
 	add_unless_zero(row, "failed", "Failed", graph->refused);
 	describe_times(row, &graph->timing, &line->times);
@@ -106,7 +112,8 @@ static void describe_kernel(struct row *row, const void *item, const void *summa
 	row_add_spare(row, "blocks", "Blocks", SPARE_SIZE,
 		      VALUE_IF(!kernel->blocks_varied, COUNT_VALUE(ROW_BLOCKS(key))));
 	row_add_spare(row, "tasks", "Tasks", SPARE_SIZE, COUNT_VALUE(tasks->tasks));
-	row_add(row, "executions", "Executions", COUNT_VALUE(tasks->executions));
+	row_add(row, "executions", "Executions",
+		runs_of(line->graph ?: &no_graph, tasks->executions));
 	describe_times(row, &tasks->timing, &line->times);
 	row_add(row, "total_us", "Total", TIME_VALUE(line->total_us));
 	row_add_spare(row, NULL, "Share", SPARE_SHARE, SHARE_VALUE(line->share));
@@ -142,10 +149,12 @@ static void describe_cooperation(struct row *row, const void *item, const void *
 	const struct cooperation *group = line->group ?: &none;
 
 	(void)summary;
-	row_add(row, "name", "Cooperating", VALUE_IF(group->kernel, TEXT_VALUE(group->kernel->name)));
+	row_add(row, "name", "Cooperating",
+		VALUE_IF(group->kernel, TEXT_VALUE(group->kernel->name)));
 	row_add(row, "launches", "Groups", COUNT_VALUE(group->launches));
 	describe_times(row, &group->timing, &line->times);
-	row_add_spare(row, "members", "Members", SPARE_BELOW, TEXTS_VALUE(group->members, group->count));
+	row_add_spare(row, "members", "Members", SPARE_BELOW,
+		      TEXTS_VALUE(group->members, group->count));
 }
 
 enum {
