@@ -13,8 +13,15 @@
 #include <runtime/rt.h>
 #include <stddef.h>
 
+#if __has_include(<runtime/rts/rts_kernel.h>)
+#include <runtime/rts/rts_kernel.h>
+#endif
+
 #include "../common.h"
 #include "shape.h"
+
+/* As CANN's headers say of the calls that PyPTO makes. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 enum {
 	ROUNDS = 10,
