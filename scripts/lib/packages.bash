@@ -3,6 +3,8 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config
 	libelf-dev libdw-dev libiberty-dev libcjson-dev libcsv-dev libunwind-dev)
+# Large, so .ci/run alone installs them. Their tests skip elsewhere.
+EXTRA_TEST_PACKAGES=(chromium openmpi-bin)
 TEST_PACKAGES=(check g++ help2man jq libjemalloc2 python3 python3-pytest)
 
 # A package is there when its program is, wherever that came from.
@@ -16,7 +18,7 @@ declare -A RPM_NAME_OF=([check]=check-devel [clang-format]=clang-tools-extra
 	[clang-tidy]=clang-tools-extra [g++]=gcc-c++ [libc6-dev]=glibc-devel
 	[libcjson-dev]=cjson-devel [libdw-dev]=elfutils-devel [libelf-dev]=elfutils-libelf-devel
 	[libiberty-dev]=binutils-devel [libjemalloc2]=jemalloc [pkg-config]=pkgconf
-	[shellcheck]=ShellCheck)
+	[openmpi-bin]=openmpi [shellcheck]=ShellCheck)
 
 has_program() {
 	command -v "$1" >/dev/null

@@ -127,6 +127,8 @@ void summary_rank(struct summary *summary, size_t top)
 
 void summary_release(struct summary *summary)
 {
+	activity_release(&summary->activity);
+	ranks_release(&summary->ranks);
 	free(summary->rows.items);
 	free(summary->groups.items);
 	graph_summary_release(&summary->graphs);

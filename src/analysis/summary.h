@@ -2,7 +2,9 @@
 #ifndef NPUINJECT_ANALYSIS_SUMMARY_H
 #define NPUINJECT_ANALYSIS_SUMMARY_H
 
+#include "analysis/activity.h"
 #include "analysis/graphs.h"
+#include "analysis/ranks.h"
 #include "analysis/statistics.h"
 #include "import/profile.h"
 
@@ -45,6 +47,9 @@ struct summary {
 	VECTOR(struct summary_row) rows;
 	VECTOR(struct summary_group) groups;
 	struct graph_summary graphs;
+	/* These two cost a pass over the traces, and are empty until the caller finds them. */
+	struct activity activity;
+	struct ranks ranks;
 	size_t rows_left_out;
 	size_t groups_left_out;
 	struct statistics floor;

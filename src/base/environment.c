@@ -49,3 +49,12 @@ bool environment_set(const char *name, const char *value)
 	ours = list;
 	return true;
 }
+
+int32_t environment_number(const char *variable, int32_t otherwise)
+{
+	const char *text = environment_get(variable);
+	char *rest;
+	long number = text ? strtol(text, &rest, 10) : -1;
+
+	return number >= 0 && number <= INT32_MAX && !*rest ? (int32_t)number : otherwise;
+}

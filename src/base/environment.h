@@ -6,9 +6,13 @@
 #define NPUINJECT_BASE_ENVIRONMENT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* NULL when the variable is unset or empty. */
 const char *environment_get(const char *name);
+
+/* `otherwise` unless it holds a whole number from 0 on. */
+int32_t environment_number(const char *variable, int32_t otherwise);
 
 /* Not thread-safe: for start-up only. */
 bool environment_set(const char *name, const char *value);

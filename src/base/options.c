@@ -40,6 +40,8 @@ const struct option_spec option_table[] = {
 	       .help = "the run folder (default: a new npuinject-<date>-<time>-<pid>)"),
 	OPTION("overwrite", "OVERWRITE", FLAG, overwrite,
 	       .help = "replace an earlier run in that folder"),
+	OPTION("job", "JOB", TEXT, job, .value_name = "NAME",
+	       .help = "make one run with the commands that have this name, on other hosts"),
 	OPTION("msprof", "MSPROF", TEXT, msprof, .value_name = "DIR",
 	       .help = "then write msprof's folders in DIR, and exit as the program did"),
 	OPTION("sim", "SIM", TEXT, sim, .value_name = "SOC", .implied = DEFAULT_SIM_SOC,

@@ -70,6 +70,7 @@ enum hang_action {
 /* Strings point into the arguments or the environment, and are NULL when not given. */
 struct options {
 	const char *output;
+	const char *job;
 	const char *msprof;
 	const char *sim;
 	const char *kernel;

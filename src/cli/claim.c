@@ -8,8 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/job.h"
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/seat.h"
 #include "import/run.h"
 
 #define ASIDE ".replaced"
@@ -88,21 +90,53 @@ static void remove_new_folders(const struct claim *claim)
 	free(path);
 }
 
-void claim_folder(struct claim *claim, const char *wanted, bool overwrite)
+static int join(const struct claim *claim)
 {
-	int status = run_folder_path(wanted, claim->folder);
+	int status = run_folder_claim(claim->folder, claim->id, false);
+
+	return status || !claim->in_job ? status : seat_take(claim->folder, claim->id);
+}
+
+static int claim_at(struct claim *claim, const char *wanted, bool overwrite)
+{
+	int status = run_folder_path(wanted, claim->folder), lock;
 
 	if (status)
 		refuse("cannot make the run folder: %s", strerror(-status));
-	run_make_id(claim->id);
 	claim->existed = existing_part(claim->folder);
-	claim->replacing = false;
-	status = run_folder_claim(claim->folder, claim->id, false);
-	if (status == -EEXIST && overwrite) {
-		status = set_aside(claim);
-		if (!status)
-			status = run_folder_claim(claim->folder, claim->id, false);
+	lock = claim->in_job ? seats_lock(claim->folder) : 0;
+	status = lock < 0 ? lock : join(claim);
+	if (status == -EEXIST && overwrite)
+		status = set_aside(claim) ?: join(claim);
+	if (claim->in_job && lock >= 0)
+		close(lock);
+	return status;
+}
+
+/* Each rank comes to the same name by itself: the first that no earlier job has used. */
+static int claim_for_job(struct claim *claim)
+{
+	int status = -EEXIST;
+
+	for (int number = 1; status == -EEXIST; number++) {
+		char *name = format_text("npuinject-%s-%d", claim->id, number);
+
+		status = claim_at(claim, name, false);
+		free(name);
 	}
+	return status;
+}
+
+void claim_folder(struct claim *claim, const char *wanted, const char *job, bool overwrite)
+{
+	int status;
+
+	*claim = (struct claim){ 0 };
+	claim->in_job = job_id(job, claim->id);
+	if (!claim->in_job)
+		run_make_id(claim->id);
+	status = claim->in_job && !wanted ? claim_for_job(claim)
+					  : claim_at(claim, wanted, overwrite);
 	if (!status)
 		return;
 
@@ -132,13 +166,19 @@ bool claim_has_traces(const struct claim *claim)
 	return found;
 }
 
-void claim_keep(const struct claim *claim)
+void claim_keep(struct claim *claim)
 {
+	claim->last = !claim->in_job || seat_finish(claim->folder, claim->id);
 	empty_aside(claim, NULL);
 }
 
-void claim_withdraw(const struct claim *claim)
+/* Other ranks may be starting at this moment, so a job's run stays. */
+void claim_withdraw(struct claim *claim)
 {
+	if (claim->in_job) {
+		claim_keep(claim);
+		return;
+	}
 	move_run(claim->folder, NULL);
 	empty_aside(claim, claim->folder);
 	remove_new_folders(claim);

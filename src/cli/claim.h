@@ -11,15 +11,17 @@ struct claim {
 	char id[RUN_ID_SIZE];
 	size_t existed; /* the length of the part of `folder` that was there before */
 	bool replacing;
+	bool in_job; /* the run is shared with the commands of other ranks */
+	bool last;   /* once the program has ended: theirs have too */
 };
 
 /* Refuses when the folder cannot be had. An earlier run is only moved aside for now. */
-void claim_folder(struct claim *claim, const char *wanted, bool overwrite);
+void claim_folder(struct claim *claim, const char *wanted, const char *job, bool overwrite);
 
 bool claim_has_traces(const struct claim *claim);
 
 /* One of these must follow. */
-void claim_keep(const struct claim *claim);
-void claim_withdraw(const struct claim *claim);
+void claim_keep(struct claim *claim);
+void claim_withdraw(struct claim *claim);
 
 #endif

@@ -27,9 +27,8 @@ unsigned format_for_file(const char *path, const char *const *formats)
 	static const struct {
 		const char *extension;
 		const char *format;
-	} known[] = {
-		{ ".json", "json" }, { ".csv", "csv" }, { ".md", "markdown" }, { ".xml", "junit" }
-	};
+	} known[] = { { ".json", "json" }, { ".csv", "csv" },	{ ".md", "markdown" },
+		      { ".xml", "junit" }, { ".html", "html" }, { ".htm", "html" } };
 	const char *extension = path ? strrchr(path, '.') : NULL;
 
 	for (size_t at = 0; extension && at < ARRAY_SIZE(known); at++)

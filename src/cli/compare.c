@@ -12,16 +12,16 @@ enum format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_MARKDOWN,
+	FORMAT_HTML,
 	FORMAT_JUNIT,
 	FORMAT_UNSET,
 };
 
-static const char *const format_names[] = { "text", "json", "markdown", "junit", NULL };
+static const char *const format_names[] = { "text", "json", "markdown", "html", "junit", NULL };
 
 static void (*const writers[])(const struct comparison *comparison, FILE *out) = {
-	[FORMAT_TEXT] = compare_write_text,
-	[FORMAT_JSON] = compare_write_json,
-	[FORMAT_MARKDOWN] = compare_write_markdown,
+	[FORMAT_TEXT] = compare_write_text,	    [FORMAT_JSON] = compare_write_json,
+	[FORMAT_MARKDOWN] = compare_write_markdown, [FORMAT_HTML] = compare_write_html,
 	[FORMAT_JUNIT] = compare_write_junit,
 };
 

@@ -26,6 +26,9 @@ const char *write_msprof_folders(struct run *run, const char *parent, bool as_op
 	if (export.untimed)
 		log_message("launches that were not timed, and so are not in the tables: %" PRIu64,
 			    export.untimed);
+	if (export.has_replays && !export.has_stamps)
+		log_message("the kernels inside graphs are not in the tables; --graph-kernels adds "
+			    "them");
 	if (export.simulated)
 		log_message("%s", SIMULATED_NOTE);
 	first = export.folders.count ? *export.folders.items : NULL;

@@ -10,16 +10,19 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_CSV,
 	FORMAT_MARKDOWN,
+	FORMAT_HTML,
 	FORMAT_JUNIT,
 	FORMAT_UNSET,
 };
 
-static const char *const format_names[] = { "text", "json", "csv", "markdown", "junit", NULL };
+static const char *const format_names[] = {
+	"text", "json", "csv", "markdown", "html", "junit", NULL
+};
 
 static void (*const writers[])(const struct summary *summary, FILE *out) = {
-	[FORMAT_TEXT] = report_write_text,   [FORMAT_JSON] = report_write_json,
-	[FORMAT_CSV] = report_write_csv,     [FORMAT_MARKDOWN] = report_write_markdown,
-	[FORMAT_JUNIT] = report_write_junit,
+	[FORMAT_TEXT] = report_write_text, [FORMAT_JSON] = report_write_json,
+	[FORMAT_CSV] = report_write_csv,   [FORMAT_MARKDOWN] = report_write_markdown,
+	[FORMAT_HTML] = report_write_html, [FORMAT_JUNIT] = report_write_junit,
 };
 
 struct settings {
@@ -58,6 +61,8 @@ static int report(const struct command *command, int argc, char **argv)
 	    (settings.top != UINT64_MAX || (settings.by != BY_KERNEL && settings.by != BY_CASE)))
 		refuse("--format junit lists every case, or else every kernel: it takes no --top, "
 		       "and no other --by");
+	if (settings.by == BY_RANK && (settings.kernel || settings.top != UINT64_MAX))
+		refuse("--by rank weighs all of each rank's work: it takes no --kernel or --top");
 	if (!source_load(&profile, path, settings.by, settings.kernel))
 		refuse("%s", profile.run.refusal);
 	if (profile.stored_runs && !is_sum_of_rows(settings.by))
@@ -67,8 +72,12 @@ static int report(const struct command *command, int argc, char **argv)
 		refuse("%s has no call stacks; for --by site, record it with --stacks",
 		       profile.run.path);
 	summary_make(&summary, &profile);
+	activity_find(&summary.activity, &profile, &summary.pool);
+	if (settings.by == BY_RANK ||
+	    (settings.format == FORMAT_HTML && profile.run.processes.count > summary.runs))
+		ranks_find(&summary.ranks, &profile, &summary.pool);
 	if (settings.format == FORMAT_TEXT || settings.format == FORMAT_MARKDOWN ||
-	    settings.top != UINT64_MAX)
+	    settings.format == FORMAT_HTML || settings.top != UINT64_MAX)
 		summary_rank(&summary, settings.top);
 
 	out = open_output_for(&profile.run, settings.output);

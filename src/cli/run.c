@@ -276,6 +276,7 @@ static int summarize(const struct claim *claim, const struct options *options)
 	if (options->mode != MODE_RECORD && profile.launches)
 		warn_of_idle_excludes(&profile, options->exclude);
 	summary_make(&summary, &profile);
+	activity_find(&summary.activity, &profile, &summary.pool);
 	summary.selection = spell_selection(&summary.pool, options);
 	summary_rank(&summary, SUMMARY_ROWS);
 	fputc('\n', stderr);
@@ -320,7 +321,8 @@ static int run(const struct command *command, int argc, char **argv)
 	prepare_frameworks(&options);
 
 	supervise(&supervisor);
-	claim_folder(&claim, options.output ?: msprof_run_folder(&options), options.overwrite);
+	claim_folder(&claim, options.output ?: msprof_run_folder(&options), options.job,
+		     options.overwrite);
 	set_variable("NPUINJECT_OUTPUT", claim.folder);
 	set_variable(VARIABLE_RUN_ID, claim.id);
 	status = repeat_program(&supervisor, arguments.operands, options.runs);
@@ -336,6 +338,8 @@ static int run(const struct command *command, int argc, char **argv)
 		return status;
 	}
 	claim_keep(&claim);
+	if (!claim.last)
+		return status; /* the last rank to finish speaks for all */
 	if (options.msprof)
 		msprof_finish(&claim, &options);
 	verdict = summarize(&claim, &options);

@@ -53,6 +53,20 @@ const char *index_text(struct index *index, struct obstack *pool, const char *te
 	return text ? index_find(index, pool, text, strlen(text) + 1)->key : NULL;
 }
 
+uint64_t *index_count(struct index *index, struct obstack *pool, const char *text)
+{
+	struct index_entry *entry = index_find(index, pool, text, strlen(text));
+
+	return entry->value = entry->value ?: pool_allocate(pool, sizeof(uint64_t));
+}
+
+uint64_t *index_nth(struct index *index, struct obstack *pool, const char *text, uint32_t round)
+{
+	uint64_t *calls = index_count(index, pool, pool_format(pool, "%s in %u", text, round));
+
+	return index_count(index, pool, pool_format(pool, "%s at %zu", text, (size_t)(*calls)++));
+}
+
 void index_release(struct index *index)
 {
 	free(index->slots);

@@ -25,6 +25,12 @@ struct index_entry *index_find(struct index *index, struct obstack *pool, const 
 /* The one copy of this text, so that equal texts have equal addresses. NULL for NULL. */
 const char *index_text(struct index *index, struct obstack *pool, const char *text);
 
+/* A number that goes with the text, and is 0 at first. */
+uint64_t *index_count(struct index *index, struct obstack *pool, const char *text);
+
+/* Likewise, but the nth call with a text in one round gets that of the nth in any other. */
+uint64_t *index_nth(struct index *index, struct obstack *pool, const char *text, uint32_t round);
+
 void index_release(struct index *index);
 
 #endif

@@ -6,13 +6,14 @@
 
 /* A place in one chunk, whose calls are in order among themselves. */
 struct strand {
-	uint64_t ended; /* a record that is no call keeps that of the call before it */
+	uint64_t ended; /* a record with no time keeps that of the one before it */
 	size_t chunk;
 	struct place {
 		struct trace_scan scan;
 		struct trace_event event;
 		uint32_t case_name;
 		uint32_t range;
+		uint32_t window;
 	} * place; /* NULL until the chunk's turn comes */
 };
 
@@ -37,6 +38,13 @@ static void restore_scope(struct trace_reader *reader, const struct place *place
 	reader->tid = place->event.tid;
 	reader->case_name = place->case_name;
 	reader->range = place->range;
+	reader->window = place->window;
+}
+
+/* Other details follow the call that they are about. */
+static bool has_own_time(const struct trace_event *event)
+{
+	return trace_is_call(event) || event->type == TRACE_REPLAY || event->type == TRACE_STAMPS;
 }
 
 /* Borrows the reader for one record. */
@@ -54,9 +62,10 @@ static bool advance(struct trace_reader *reader, struct strand *strand)
 	place->scan = reader->calls;
 	place->case_name = reader->case_name;
 	place->range = reader->range;
+	place->window = reader->window;
 	reader->calls = own_scan;
 	reader->call_chunks = all_chunks;
-	if (more && trace_is_call(&place->event))
+	if (more && has_own_time(&place->event))
 		strand->ended = place->event.call->start + place->event.ticks;
 	return more;
 }
@@ -80,7 +89,7 @@ void merge_open(struct merge *merge, struct trace_reader *reader)
 		if (reader->file.chunks[chunk].kind != TRACE_CHUNK_CALLS)
 			continue;
 		enter(&strand);
-		while (advance(reader, &strand) && !trace_is_call(&strand.place->event))
+		while (advance(reader, &strand) && !has_own_time(&strand.place->event))
 			;
 		leave(&strand);
 		ended = strand.ended;

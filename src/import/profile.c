@@ -10,8 +10,8 @@
 #include "import/group.h"
 #include "import/inquest.h"
 
-const char *const grouping_names[] = { "kernel", "op",	  "case", "api",
-				       "stream", "range", "site", NULL };
+const char *const grouping_names[] = { "kernel", "op",	 "case", "api", "stream",
+				       "range",	 "site", "rank", NULL };
 
 /*
  * What a file's kernel id stands for. Launches that repeat the one before are only summed here, and
@@ -260,7 +260,7 @@ static void read_calls(struct loader *loader)
 {
 	struct profile *profile = loader->profile;
 	double us_per_tick = loader->reader.file.ns_per_tick / 1000;
-	bool grouping = !is_sum_of_rows(profile->grouping);
+	bool grouping = !is_sum_of_rows(profile->grouping) && profile->grouping != BY_RANK;
 	uint64_t calls = 0, launches = 0;
 	struct known_kernel no_kernel = { 0 };
 	struct trace_event event;
@@ -279,6 +279,8 @@ static void read_calls(struct loader *loader)
 			add_bench(loader, event.bench);
 		else if (trace_is_graph_replay(&event) || trace_is_detail(&event))
 			add_to_graphs(loader, &event);
+		else
+			waits_add(loader->process->waits, &event, host_us);
 		if (known->kernel)
 			row = add_to_row(loader, known, &event, host_us);
 		if (event.type == TRACE_TIMED_LAUNCH)

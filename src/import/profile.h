@@ -18,6 +18,7 @@ enum grouping {
 	BY_STREAM,
 	BY_RANGE,
 	BY_SITE,
+	BY_RANK, /* has no groups: see analysis/ranks.h */
 };
 
 extern const char *const grouping_names[]; /* ends with NULL */

@@ -125,21 +125,43 @@ bool is_run_folder(const char *path)
 	return status != -ENOENT && status != -ENOTDIR;
 }
 
-/* Each run's repetitions follow those of the runs before it. False when there is no run. */
+static bool is_same_rank(const struct trace_header *a, const struct trace_header *b)
+{
+	return a->rank == b->rank && (a->rank >= 0 || !strcmp(a->host, b->host));
+}
+
+/* Whether the processes from `first` on are further ranks of the job that began at `job`. */
+static bool continues_job(const struct run *run, size_t job, size_t first)
+{
+	const struct process *all = run->processes.items;
+
+	for (size_t added = first; added < run->processes.count; added++)
+		for (size_t at = job; at < first; at++)
+			if (strcmp(all[at].header.run_id, all[added].header.run_id) != 0 ||
+			    is_same_rank(&all[at].header, &all[added].header))
+				return false;
+	return true;
+}
+
+/* Each job's repetitions follow those of the jobs before it. False when there is no run. */
 static bool add_runs_within(struct run *run)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(run->path, &entries, NULL, versionsort);
-	uint32_t next = 0;
+	uint32_t next = 0, offset = 0;
+	size_t job = 0;
 
 	for (int at = 0; at < count; at++) {
 		const char *path = pool_format(&run->pool, "%s/%s", run->path, entries[at]->d_name);
 		size_t first = run->processes.count;
-		uint32_t offset = next;
 
 		if (*entries[at]->d_name != '.' && !run->refusal && is_run_folder(path) &&
 		    add_run(run, path) && first == run->processes.count)
 			leave_out(run, path, "no process of it called the runtime");
+		if (!continues_job(run, job, first)) {
+			job = first;
+			offset = next;
+		}
 		for (; first < run->processes.count; first++) {
 			uint32_t repetition = run->processes.items[first].header.repetition +=
 				offset;
@@ -322,6 +344,16 @@ bool process_open(struct run *run, struct process *process, struct trace_reader 
 		process->header.ending = TRACE_EXITED;
 	process->command = pool_text(&run->pool, trace_fact(reader, TRACE_FACT_COMMAND));
 	process->complete = process->header.ending == TRACE_EXITED && !reader->file.damage;
+	return true;
+}
+
+bool process_reopen(const struct run *run, const struct process *process,
+		    struct trace_reader *reader)
+{
+	if (trace_reader_open(reader, process->path))
+		return false;
+	if (run->window)
+		trace_reader_choose_window(reader, run->window);
 	return true;
 }
 

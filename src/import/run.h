@@ -3,15 +3,16 @@
 #define NPUINJECT_IMPORT_RUN_H
 
 #include "import/memory.h"
+#include "import/waits.h"
 #include "trace/folder.h"
-#include "trace/reader.h"
 
 struct process {
 	struct trace_header header;
 	const char *path;
 	const char *command;
 	uint64_t launches; /* the program's, of those recorded; counted by whoever reads them */
-	bool complete;	   /* it exited in good order, and its whole file could be read */
+	struct waiting waits[WAIT_KINDS]; /* likewise */
+	bool complete; /* it exited in good order, and its whole file could be read */
 };
 
 struct run {
@@ -44,6 +45,10 @@ void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* False, with a warning, when the file can no longer be opened. */
 bool process_open(struct run *run, struct process *process, struct trace_reader *reader);
+
+/* For a further pass, which has nothing new to warn of. End it with trace_reader_close(). */
+bool process_reopen(const struct run *run, const struct process *process,
+		    struct trace_reader *reader);
 
 /* Closes the reader, and warns of all that the process's record lacks. */
 void process_close(struct run *run, struct process *process, struct trace_reader *reader);

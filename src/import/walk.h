@@ -31,13 +31,15 @@ struct walk {
 	uint64_t now;
 	VECTOR(struct device_clock) clocks;
 	struct map stream_ends;
+	struct placed *recent; /* a ring of the latest samples */
+	size_t placed;
 
 	struct obstack pool;
 	struct kernel_set kernels;
 	struct ranges ranges;
 	struct map kernels_by_id;
 	struct map tensors; /* by kernel id and signature */
-	struct index tensor_texts;
+	struct index texts;
 	bool has_tensors;
 };
 
@@ -52,6 +54,36 @@ const char *walk_range(struct walk *walk); /* the path; NULL outside any */
 
 /* Whether the record is of work that npuinject added: a clear, a floor sample or a replay. */
 bool walk_is_ours(struct walk *walk, const struct trace_event *event);
+
+/* Of a launch or a graph's replay, as in "Add" or "graph 2". */
+const char *walk_work_name(struct walk *walk, const struct trace_event *event);
+
+/* Whether the call tells its stream to wait: for an event, a notify or a value. */
+bool walk_is_stream_wait(struct walk *walk, const struct trace_event *event);
+
+/* NULL for a record that has no room for one. */
+const struct trace_sample *walk_sample_of(const struct trace_event *event);
+
+/* What a kernel itself read from the device's counter. */
+struct reading {
+	int32_t device;
+	uint32_t graph; /* that it ran in; or else */
+	uint32_t kernel;
+	struct interval counted;
+	uint64_t arrived; /* on the host, which is about where the walk must be */
+};
+
+struct interval walk_place(struct walk *walk, struct reading reading);
+
+/* A kernel inside a replayed graph. False for one of ours, or one with no time. */
+struct graph_task {
+	struct trace_launch launch; /* without the call */
+	const struct trace_stream *stream;
+	struct interval time;
+};
+
+bool walk_graph_task(struct walk *walk, const struct trace_stamps *stamps, size_t index,
+		     struct graph_task *task);
 
 uint64_t walk_unix_ns(const struct walk *walk, uint64_t ticks);
 

@@ -82,8 +82,10 @@ static void name_track(char name[static TRACK_NAME_SIZE], const struct track *tr
 		snprintf(name, TRACK_NAME_SIZE, "%s%s %" PRIu32, whose,
 			 track->kind == TRACK_RANGES ? "ranges" : "thread", track->number);
 	} else {
-		used = snprintf(name, TRACK_NAME_SIZE, "%sdevice %" PRId32 " stream %" PRId32,
-				whose, stream->device, stream->runtime_id);
+		used = snprintf(name, TRACK_NAME_SIZE, "%sdevice %" PRId32, whose, stream->device);
+		if (stream->runtime_id >= 0)
+			used += snprintf(name + used, (size_t)(TRACK_NAME_SIZE - used),
+					 " stream %" PRId32, stream->runtime_id);
 		if (track->part)
 			snprintf(name + used, (size_t)(TRACK_NAME_SIZE - used), " %s %" PRIu32,
 				 track->part, track->number);

@@ -9,8 +9,12 @@
 
 void compare_write_text(const struct comparison *comparison, FILE *out);
 void compare_write_markdown(const struct comparison *comparison, FILE *out);
+void compare_write_html(const struct comparison *comparison, FILE *out);
 void compare_write_json(const struct comparison *comparison, FILE *out);
 void compare_write_junit(const struct comparison *comparison, FILE *out);
+
+/* For sorting pairs: those that people want to see come first. */
+int compare_interest(const void *left, const void *right);
 
 /* A table's `describe`, for items that are pairs. */
 void describe_pair(struct row *row, const void *pair, const void *context);

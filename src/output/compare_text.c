@@ -16,7 +16,7 @@ struct style {
 	size_t most_rows;
 };
 
-static int by_interest(const void *left, const void *right)
+int compare_interest(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
 
@@ -38,7 +38,7 @@ static void write_pairs(const struct comparison *comparison, const struct style 
 		if (comparison->pairs.count <= FEW_ROWS || pair->differs ||
 		    pair->change.verdict != VERDICT_SAME)
 			*VECTOR_ADD(&shown) = *pair;
-	VECTOR_SORT(&shown, by_interest);
+	VECTOR_SORT(&shown, compare_interest);
 	table = TABLE_OF(shown.items, MIN_OF(shown.count, style->most_rows), describe_pair, NULL);
 	style->write_table(&table, out);
 	if (table.count)

@@ -9,6 +9,7 @@
 #include "import/profile.h"
 #include "output/canvas.h"
 #include "output/perfetto.h"
+#include "trace/reader_graphs.h"
 
 #define OP_SUMMARY                                                                          \
 	"Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,"          \
@@ -41,10 +42,11 @@ static const struct {
 	  "fixpipe_exe_time(us),fixpipe_exe_ratio,memory_bound" },
 };
 
-#define NO_MODEL UINT32_MAX
+#define NO_MODEL "4294967295"
 
 struct task {
 	struct interval time;
+	const char *model;
 	const char *name;
 	const char *op;
 	const struct tensors *tensors;
@@ -100,19 +102,28 @@ static void add_time(struct tables *tables, struct tallies *tallies, const char 
 	tally->max = fmax(tally->max, us);
 }
 
-static void add_launch(struct tables *tables, const struct moment *moment)
+static void add_task(struct tables *tables, const struct graph_task *task, const char *model)
 {
-	const struct trace_launch *launch = moment->event.launch;
-	const struct kernel *kernel = walk_kernel(&tables->walk, launch->kernel);
+	const struct kernel *kernel = walk_kernel(&tables->walk, task->launch.kernel);
 
 	*VECTOR_ADD(&tables->tasks) = (struct task){
-		.time = moment->device,
+		.time = task->time,
+		.model = model,
 		.name = kernel->symbol ?: "N/A",
 		.op = kernel->symbol ? kernel->op : "N/A",
-		.tensors = walk_tensors(&tables->walk, launch),
-		.stream = moment->stream,
-		.blocks = launch->blocks,
+		.tensors = walk_tensors(&tables->walk, &task->launch),
+		.stream = task->stream,
+		.blocks = task->launch.blocks,
 	};
+}
+
+static void add_graph_tasks(struct tables *tables, const struct trace_stamps *stamps)
+{
+	struct graph_task task;
+
+	for (size_t at = 0; at < TRACE_ITEMS(stamps, kernels); at++)
+		if (walk_graph_task(&tables->walk, stamps, at, &task))
+			add_task(tables, &task, "N/A");
 }
 
 static int compare_tasks(const void *left, const void *right)
@@ -146,9 +157,16 @@ static void gather(struct tables *tables, struct msprof_export *export)
 				 trace_api_name(tables->walk.reader, event->api), 0,
 				 interval_us(moment.host));
 		if (trace_is_launch(event) && moment.sample)
-			add_launch(tables, &moment);
+			add_task(tables,
+				 &(struct graph_task){ *event->launch, moment.stream,
+						       moment.device },
+				 NO_MODEL);
 		else if (trace_is_launch(event))
 			export->untimed += !event->result;
+		else if (event->type == TRACE_STAMPS)
+			add_graph_tasks(tables, event->stamps);
+		export->has_replays |= trace_is_graph_replay(event);
+		export->has_stamps |= event->type == TRACE_STAMPS;
 	}
 	VECTOR_SORT(&tables->tasks, compare_tasks);
 	foreach(task, &tables->tasks)
@@ -226,7 +244,7 @@ static void write_op_summary(struct tables *tables, FILE *out)
 		struct interval wait = { follows ? task[-1].time.end : task->time.start,
 					 task->time.start };
 
-		fprintf(out, "%" PRId32 ",%" PRIu32 ",N/A,%" PRId32, task->stream->device, NO_MODEL,
+		fprintf(out, "%" PRId32 ",%s,N/A,%" PRId32, task->stream->device, task->model,
 			task->stream->runtime_id);
 		write_name(tables, task->name, out);
 		write_name(tables, task->op, out);

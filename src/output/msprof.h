@@ -12,6 +12,8 @@ struct msprof_export {
 	VECTOR(const char *) folders; /* that were made in it; free the items */
 	const char *fault;	      /* the first thing that could not be written */
 	uint64_t untimed;	      /* launches that have no row */
+	bool has_replays;	      /* of graphs */
+	bool has_stamps;	      /* of the kernels in those */
 	bool simulated;
 };
 

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "output/msprof.h"
 #include "output/report.h"
@@ -113,9 +112,7 @@ static void write_ops(struct msprof_export *export, const struct ops *ops, const
 		const char *name = folder_name(pool, op->name);
 		const char *kernel =
 			pool_format(pool, "%s%s/%s", root, has_devices ? device : "", name);
-		struct index_entry *entry = index_find(&counts, pool, kernel, strlen(kernel));
-		uint64_t *count = entry->value =
-			entry->value ?: pool_allocate(pool, sizeof(*count));
+		uint64_t *count = index_count(&counts, pool, kernel);
 		char stamp[STAMP_SIZE];
 
 		msprof_spell_stamp(stamp, op->started);

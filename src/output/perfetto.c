@@ -9,6 +9,7 @@
 #include "output/jsonl.h"
 #include "output/perfetto_ranges.h"
 #include "output/report.h"
+#include "trace/reader_graphs.h"
 
 #define MEMORY_COUNTER "device memory"
 
@@ -65,34 +66,79 @@ static void draw_work(struct timeline *timeline, const struct sketch *sketch, co
 					  { moment->opened, moment->device.start },
 					  NULL });
 	canvas_bar(&timeline->canvas, &work);
-	canvas_arrow(&timeline->canvas, &sketch->call, &work);
+	if (work.time.start >= sketch->call.time.start)
+		canvas_arrow(&timeline->canvas, &sketch->call, &work);
 }
 
-static void paint_launch(struct timeline *timeline, struct sketch *sketch)
+static void describe_launch(struct row *row, struct walk *walk, const struct trace_launch *launch)
+{
+	const struct kernel *kernel = walk_kernel(walk, launch->kernel);
+	const struct tensors *tensors = walk_tensors(walk, launch);
+
+	row_add(row, "kernel", NULL, TEXT_VALUE(kernel->name));
+	row_add(row, "blocks", NULL, COUNT_VALUE(launch->blocks));
+	row_add(row, "tiling_key", NULL,
+		VALUE_IF(kernel->tiling_key, DIGITS_VALUE(kernel->tiling_key)));
+	row_add(row, "shapes", NULL, TEXT_VALUE(tensors->shapes));
+	row_add(row, "types", NULL, TEXT_VALUE(tensors->types));
+}
+
+/* A launch, or a graph's replay. */
+static void paint_work(struct timeline *timeline, struct sketch *sketch)
 {
 	const struct trace_event *event = &sketch->moment->event;
+	const struct trace_sample *sample = walk_sample_of(event);
 	struct walk *walk = &timeline->walk;
-	const struct kernel *kernel = walk_kernel(walk, event->launch->kernel);
-	const struct tensors *tensors = walk_tensors(walk, event->launch);
-	const char *label = kernel->op ?: kernel->short_name;
+	bool is_graph = trace_is_graph_replay(event);
 
-	add_detail(sketch, "kernel", TEXT_VALUE(kernel->name));
-	add_detail(sketch, "blocks", COUNT_VALUE(event->launch->blocks));
-	add_detail(sketch, "tiling_key",
-		   VALUE_IF(kernel->tiling_key, DIGITS_VALUE(kernel->tiling_key)));
-	add_detail(sketch, "shapes", TEXT_VALUE(tensors->shapes));
-	add_detail(sketch, "types", TEXT_VALUE(tensors->types));
+	if (is_graph) {
+		add_detail(sketch, "graph", COUNT_VALUE(event->graph_replay->graph));
+		add_detail(sketch, "replay", COUNT_VALUE(event->graph_replay->number));
+	} else {
+		describe_launch(&sketch->details, walk, event->launch);
+	}
 	add_detail(sketch, "case", TEXT_VALUE(trace_label(walk->reader, walk->reader->case_name)));
 	add_detail(sketch, "range", TEXT_VALUE(walk_range(walk)));
-	if (event->type != TRACE_LAUNCH && !sketch->moment->sample) {
-		unsigned outcome = event->timed_launch->sample.outcome;
-
+	if (sample && sample->outcome != OUTCOME_MEASURED)
 		add_detail(sketch, "not_timed",
-			   TEXT_VALUE(outcome_keys[outcome == OUTCOME_MEASURED
-							   ? OUTCOME_OTHER
-							   : MIN_OF(outcome, OUTCOME_OTHER)]));
+			   TEXT_VALUE(outcome_keys[MIN_OF(sample->outcome, OUTCOME_OTHER)]));
+	draw_work(timeline, sketch, is_graph ? "graph" : "kernel", walk_work_name(walk, event));
+}
+
+static void paint_graph_kernels(struct timeline *timeline, struct sketch *sketch)
+{
+	const struct trace_stamps *stamps = sketch->moment->event.stamps;
+	struct walk *walk = &timeline->walk;
+	struct graph_task task;
+
+	for (size_t at = 0; at < TRACE_ITEMS(stamps, kernels); at++) {
+		if (!walk_graph_task(walk, stamps, at, &task))
+			continue;
+		sketch->details.count = 0;
+		describe_launch(&sketch->details, walk, &task.launch);
+		add_detail(sketch, "replay", COUNT_VALUE(stamps->replay));
+		canvas_bar(&timeline->canvas,
+			   &(struct bar){ { TRACK_STREAM, stamps->graph, task.stream, "graph" },
+					  "kernel",
+					  walk_kernel(walk, task.launch.kernel)->op,
+					  task.time,
+					  &sketch->details });
 	}
-	draw_work(timeline, sketch, "kernel", label);
+}
+
+static void paint_collective(struct timeline *timeline, struct sketch *sketch)
+{
+	const struct trace_collective *call = sketch->moment->event.collective;
+	const struct trace_communicator *communicator =
+		trace_communicator(timeline->walk.reader, call->in.communicator);
+
+	sketch->call.category = "collective";
+	add_detail(sketch, "communicator",
+		   VALUE_IF(communicator, HEX_VALUE(communicator->key, 16)));
+	add_detail(sketch, "ranks", VALUE_IF(communicator, COUNT_VALUE(communicator->size)));
+	add_detail(sketch, "sequence", VALUE_IF(call->in.sequence, COUNT_VALUE(call->in.sequence)));
+	add_detail(sketch, "peer", VALUE_IF(call->in.peer >= 0, INTEGER_VALUE(call->in.peer)));
+	add_detail(sketch, "bytes", VALUE_IF(call->bytes, BYTES_VALUE(call->bytes)));
 }
 
 /* A window that begins later starts from what was allocated by then. */
@@ -134,9 +180,15 @@ static void paint_annotation(struct timeline *timeline, struct sketch *sketch)
 
 static void (*const painters[TRACE_HEAD_TYPE(UINT32_MAX) + 1])(struct timeline *timeline,
 							       struct sketch *sketch) = {
-	[TRACE_LAUNCH] = paint_launch,	       [TRACE_TIMED_LAUNCH] = paint_launch,
-	[TRACE_REPLAY] = paint_launch,	       [TRACE_MEMORY_CALL] = paint_memory,
+	[TRACE_LAUNCH] = paint_work,
+	[TRACE_TIMED_LAUNCH] = paint_work,
+	[TRACE_REPLAY] = paint_work,
+	[TRACE_MEMORY_CALL] = paint_memory,
 	[TRACE_ANNOTATION] = paint_annotation,
+	[TRACE_GRAPH_REPLAY] = paint_work,
+	[TRACE_TIMED_GRAPH_REPLAY] = paint_work,
+	[TRACE_STAMPS] = paint_graph_kernels,
+	[TRACE_COLLECTIVE] = paint_collective,
 };
 
 static void draw_moment(struct timeline *timeline, const struct moment *moment)
@@ -166,6 +218,51 @@ static void draw_moment(struct timeline *timeline, const struct moment *moment)
 	add_detail(&sketch, "error", VALUE_IF(event->result, INTEGER_VALUE(event->result)));
 	add_detail(&sketch, "site", VALUE_IF(site, TEXT_VALUE(site->label)));
 	canvas_bar(&timeline->canvas, &sketch.call);
+}
+
+static void draw_until(struct timeline *timeline, uint64_t time)
+{
+	struct moment moment;
+
+	while (timeline->walk.now < time && !ferror_unlocked(timeline->canvas.json.out) &&
+	       walk_next(&timeline->walk, &moment))
+		draw_moment(timeline, &moment);
+}
+
+/* What a kernel printed, marked or spanned, in its core's lane below the stream. */
+static void draw_message(const struct trace_message *message, void *context)
+{
+	struct timeline *timeline = context;
+	struct walk *walk = &timeline->walk;
+	struct trace_stream no_stream = { .id = UINT32_MAX - message->device,
+					  .device = message->device,
+					  .runtime_id = -1 };
+	struct reading reading = { message->device, .kernel = message->kernel,
+				   .counted = { message->device_start_ns, message->device_end_ns },
+				   .arrived = walk_unix_ns(walk, message->ticks) };
+	struct row details;
+	struct bar bar = {
+		.track = { TRACK_STREAM, message->core,
+			   trace_stream(walk->reader, message->stream) ?: &no_stream, "core" },
+		.category = "device",
+		.name = message->text,
+		.time = { reading.arrived, reading.arrived },
+		.details = &details,
+	};
+
+	draw_until(timeline, reading.arrived);
+	if (!*message->text)
+		return;
+	if (reading.counted.end)
+		bar.time = walk_place(walk, reading);
+	details.count = 0;
+	row_add(&details, "kernel", NULL,
+		VALUE_IF(message->kernel, TEXT_VALUE(walk_kernel(walk, message->kernel)->name)));
+	row_add(&details, "block", NULL, COUNT_VALUE(message->block));
+	if (message->kind == MESSAGE_SPAN)
+		canvas_bar(&timeline->canvas, &bar);
+	else
+		canvas_instant(&timeline->canvas, &bar);
 }
 
 static void draw_finding(const struct trace_occurrence *occurrence, void *context)
@@ -216,7 +313,6 @@ static void draw_process(struct timeline *timeline, const struct process *proces
 			 struct trace_reader *reader)
 {
 	struct canvas *canvas = &timeline->canvas;
-	struct moment moment;
 
 	walk_open(&timeline->walk, reader);
 	timeline->ranges = (struct open_ranges){ .canvas = canvas, .walk = &timeline->walk };
@@ -227,8 +323,8 @@ static void draw_process(struct timeline *timeline, const struct process *proces
 	begin_group(timeline);
 	trace_each_occurrence(reader, draw_finding, timeline);
 	map_release(&timeline->findings_by_id);
-	while (!ferror_unlocked(canvas->json.out) && walk_next(&timeline->walk, &moment))
-		draw_moment(timeline, &moment);
+	trace_each_message(reader, draw_message, timeline);
+	draw_until(timeline, UINT64_MAX);
 	ranges_close(&timeline->ranges);
 	count_memory(timeline, timeline->walk.now, timeline->device_bytes);
 	map_release(&timeline->allocations);

@@ -28,6 +28,7 @@ static inline struct phrase counted(uint64_t count, const char *one, const char 
 	return phrase;
 }
 
+#define SPELLED(value) (spelled(value).text)
 #define COUNTED(count, one, many) (counted(count, one, many).text)
 
 #endif

@@ -10,6 +10,7 @@
 
 void report_write_text(const struct summary *summary, FILE *out);
 void report_write_markdown(const struct summary *summary, FILE *out);
+void report_write_html(const struct summary *summary, FILE *out);
 void report_write_junit(const struct summary *summary, FILE *out);
 void report_write_json(const struct summary *summary, FILE *out);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "output/activity.h"
 #include "output/coverage.h"
 #include "output/findings.h"
 #include "output/graphs.h"
@@ -14,8 +15,8 @@ enum {
 };
 
 static const char *const table_keys[] = {
-	[BY_OP] = "ops",   [BY_CASE] = "cases",	    [BY_RANGE] = "ranges",
-	[BY_API] = "apis", [BY_STREAM] = "streams", [BY_SITE] = "sites",
+	[BY_OP] = "ops",	 [BY_CASE] = "cases", [BY_RANGE] = "ranges", [BY_API] = "apis",
+	[BY_STREAM] = "streams", [BY_SITE] = "sites", [BY_RANK] = "ranks",
 };
 
 static void describe_counted_process(struct row *row, const void *item, const void *context)
@@ -78,6 +79,9 @@ void report_write_json(const struct summary *summary, FILE *out)
 	if (profile->grouping != BY_KERNEL)
 		json_put_table(&json, table_keys[profile->grouping], &groups);
 	graphs_put(summary, &json);
+	if (profile->grouping == BY_RANK)
+		straggler_put(summary, &json);
+	activity_put(summary, &json);
 	coverage_put(profile, &json);
 	messages_put(&profile->messages, &json);
 	findings_put(&profile->findings, &json);

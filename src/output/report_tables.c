@@ -1,6 +1,7 @@
 /* The columns of the report's tables. docs/commands.md lists their keys, which must not change. */
 #include <string.h>
 
+#include "output/activity.h"
 #include "output/report.h"
 
 /* The order in which a narrow terminal loses columns, last to go first. */
@@ -303,6 +304,8 @@ static void describe_group(struct row *row, const void *summary_group, const voi
 
 struct table report_table(const struct summary *summary, enum grouping grouping)
 {
+	if (grouping == BY_RANK)
+		return ranks_table(summary);
 	if (grouping == BY_KERNEL)
 		return TABLE_OF(summary->rows.items, summary->rows.count, describe_kernel, summary);
 	return TABLE_OF(summary->groups.items, summary->groups.count, describe_group, summary);

@@ -1,6 +1,7 @@
 /* The report for people: how the run was made, the table, then all that qualifies it. */
 #include <string.h>
 
+#include "output/activity.h"
 #include "output/findings.h"
 #include "output/graphs.h"
 #include "output/markup.h"
@@ -20,18 +21,23 @@ void write_list_item(FILE *out, const char *text)
 static void write_report(const struct summary *summary, const struct page *page,
 			 void (*write_table)(const struct table *table, FILE *out))
 {
-	struct table table = report_table(summary, summary->profile->grouping);
+	struct table tables[] = { report_table(summary, summary->profile->grouping),
+				  busy_table(summary), gaps_table(summary) };
+	size_t count = summary->profile->grouping == BY_STREAM ? ARRAY_SIZE(tables) : 1;
 
 	report_write_heading(summary, page);
-	if (table.count) {
-		fputc('\n', page->out);
-		write_table(&table, page->out);
+	for (size_t at = 0; at < count && tables[at].count; at++) {
+		if (!at)
+			fputc('\n', page->out);
+		write_table(&tables[at], page->out);
 		fputc('\n', page->out);
 	}
 	if (summary->profile->grouping == BY_KERNEL)
 		graphs_write_tables(summary, page->out, write_table);
 	messages_write(&summary->profile->messages, page, write_table);
 	findings_write(&summary->profile->findings, page);
+	ranks_write(summary, page);
+	activity_write(summary, page);
 	report_write_notes(summary, page);
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/job.h"
 #include "base/log.h"
 #include "cann/real.h"
 #include "core/collectives.h"
@@ -226,7 +227,7 @@ static bool open_trace(const struct settings *settings)
 		status = trace_open(&(struct trace_identity){
 			.folder = settings->folder,
 			.run_id = settings->run_id,
-			.rank = settings_place().rank,
+			.rank = job_place().rank,
 			.repetition = settings->repetition,
 			.tallied = settings->options.mode == MODE_CHECK,
 			.max_bytes = settings->options.max_size,
@@ -266,7 +267,7 @@ static bool start(const struct settings *settings, bool simulated)
 	}
 	if (!open_trace(settings))
 		return false;
-	collectives_prepare(settings_place().rank, settings_place().ranks);
+	collectives_prepare(job_place().rank, job_place().ranks);
 	if (described) {
 		watchdog_start();
 		return true;

@@ -8,37 +8,11 @@
 #include <unistd.h>
 
 #include "base/environment.h"
-#include "base/macros.h"
+#include "base/job.h"
 #include "cann/loader.h"
 #include "trace/suppressions.h"
 
 static struct settings settings;
-
-static int32_t number_in(const char *variable, int32_t otherwise)
-{
-	const char *text = environment_get(variable);
-	char *rest;
-	long number = text ? strtol(text, &rest, 10) : -1;
-
-	return number >= 0 && number <= INT32_MAX && !*rest ? (int32_t)number : otherwise;
-}
-
-/* Both come from the first launcher that gives a rank. */
-struct launcher_place settings_place(void)
-{
-	static const char *const variables[][2] = {
-		{ "RANK", "WORLD_SIZE" },
-		{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-		{ "PMI_RANK", "PMI_SIZE" },
-		{ "SLURM_PROCID", "SLURM_NTASKS" },
-	};
-	struct launcher_place place = { -1, -1 };
-
-	for (size_t at = 0; place.rank < 0 && at < ARRAY_SIZE(variables); at++)
-		place = (struct launcher_place){ number_in(variables[at][0], -1),
-						 number_in(variables[at][1], -1) };
-	return place;
-}
 
 static void find_kernels(void)
 {
@@ -74,7 +48,8 @@ static void choose_run(void)
 	if (inherited) {
 		snprintf(settings.run_id, sizeof(settings.run_id), "%s", inherited);
 	} else {
-		run_make_id(settings.run_id);
+		if (!settings.options.output || job_id(NULL, settings.run_id) != JOB_ID_UNIQUE)
+			run_make_id(settings.run_id);
 		environment_set(VARIABLE_RUN_ID, settings.run_id);
 	}
 	if (!settings.options.output || *settings.options.output != '/')
@@ -115,7 +90,7 @@ static void read_settings(void)
 	*options = OPTIONS_DEFAULT;
 	fstat(STDERR_FILENO, &settings.standard_error);
 	settings.supervised = environment_get(VARIABLE_SUPERVISED);
-	settings.repetition = (uint32_t)number_in(VARIABLE_REPETITION, 0);
+	settings.repetition = (uint32_t)environment_number(VARIABLE_REPETITION, 0);
 	if (options_read_environment(options, &settings.error) &&
 	    options_settle(options, &settings.error)) {
 		options->range = kept(options->range);

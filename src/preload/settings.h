@@ -22,12 +22,4 @@ struct settings {
 /* Read once, as the library is loaded: the program may change its folder and environment later. */
 const struct settings *settings_get(void);
 
-struct launcher_place {
-	int32_t rank;
-	int32_t ranks;
-};
-
-/* From the launchers' usual variables, which a worker may set for itself; -1 when there is none. */
-struct launcher_place settings_place(void);
-
 #endif

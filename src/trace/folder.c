@@ -103,7 +103,8 @@ int is_trace_entry(const struct dirent *entry)
 
 int is_run_entry(const struct dirent *entry)
 {
-	return is_trace_entry(entry) || has_suffix(entry, DUMP_SUFFIX);
+	return is_trace_entry(entry) || has_suffix(entry, DUMP_SUFFIX) ||
+	       has_suffix(entry, SEAT_SUFFIX);
 }
 
 static int remove_run_at(int folder)

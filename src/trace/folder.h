@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define RUN_MANIFEST "manifest"
+#define SEAT_SUFFIX ".joined" /* left by each command of a job */
 #define DUMP_SUFFIX ".npudump"
 
 enum {

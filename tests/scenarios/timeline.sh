@@ -141,3 +141,31 @@ test_a_run_without_calls_gives_an_empty_timeline() {
 	timeline
 	expect_events true . '[]'
 }
+
+# expect_inside CONDITION CONDITION COUNT: each of the first bars lies within one of the second.
+expect_inside() {
+	expect_json events.json "map(select($2)) as \$outer | map(select($1)) | length == $3 and
+		all(. as \$bar | any(\$outer[]; .ts <= \$bar.ts and
+			\$bar.ts + (\$bar.dur // 0) <= .ts + .dur + 0.001))"
+}
+
+test_graph_replays_and_the_kernels_inside_them() {
+	export TEST_KERNELS=$PROGRAMS/graph_kernels.o
+	run time --graph-kernels "$PROGRAMS/graph_app" graph 4
+	timeline
+	expect_well_formed
+	expect_events '.cat == "graph"' '[.name, .args.replay]' "$(jq -nc '[range(1; 5) | ["graph 1", .]]')"
+	expect_inside '.ph == "X" and (.track | endswith("graph 1"))' '.cat == "graph"' 12
+	npuinject export run --format msprof 2>err
+	expect_equal "$(grep -c '^0,N/A,' PROF_*/*/op_summary_*.csv)" 12
+}
+
+test_a_kernels_own_spans_lie_inside_its_bar() {
+	export TEST_KERNELS=$PROGRAMS/rpc/kernels.o
+	run time "$PROGRAMS/rpc/host" timeline:2 timeline:2 sync
+	timeline
+	expect_well_formed
+	expect_inside '.cat == "device"' '.cat == "kernel"' 8
+	expect_json events.json 'map(select(.name == "compute") | .track) | unique |
+		length >= 2 and all(test("^device 0 stream [0-9]+ core [0-9]+$"))'
+}

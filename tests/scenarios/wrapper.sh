@@ -189,3 +189,11 @@ test_names_stay_in_their_cell_and_folder() {
 	expect_status 2 npuinject export run --format msprof -o file
 	expect_match err 'cannot write file/.*: Not a directory'
 }
+
+test_a_window_is_passed_on() {
+	expect_status 0 npuinject-prof --sim --delay=600 --duration=1 "$APP" spin 2 1000
+	expect_equal "$(column "$(table op_summary)" 'Op Name')" ''
+	rm -r PROF_*
+	expect_status 0 npuinject-prof --sim --duration=600 "$APP" spin 2 1000
+	expect_equal "$(column "$(table op_summary)" 'Op Name' | xargs)" 'spin spin'
+}

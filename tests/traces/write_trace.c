@@ -76,6 +76,7 @@ static const struct {
 	{ "aclrtMemcpy", TRACE_MEMORY_CALL, TRACE_COPY },
 	{ "aclrtMemcpyAsync", TRACE_MEMORY_CALL, TRACE_COPY },
 	{ "aclrtMalloc", TRACE_MEMORY_CALL, TRACE_ALLOCATE },
+	{ "HcclAllReduce", TRACE_COLLECTIVE, TRACE_COLLECT }, /* `arg` is its sequence */
 	{ "aclrtFree", TRACE_MEMORY_CALL, TRACE_FREE },
 };
 
@@ -99,7 +100,7 @@ static size_t depth;
 static bool find_id(enum trace_type type, uint64_t key, uint32_t *id)
 {
 	static struct map ids;
-	static uint32_t counts[TRACE_RANGE + 1];
+	static uint32_t counts[TRACE_THREAD];
 
 	*id = (uint32_t)map_get(&ids, type, key);
 	if (*id)
@@ -259,6 +260,17 @@ static void write_call(const char *api, const struct fields *fields)
 		record = reserve(bytes = sizeof(struct trace_stream_call));
 		*(struct trace_stream_call *)record =
 			(struct trace_stream_call){ call, stream, calls[row].action };
+	} else if (calls[row].type == TRACE_COLLECTIVE) {
+		struct trace_communicator all = { .key = 1 };
+
+		if (!find_id(TRACE_COMMUNICATOR, all.key, &all.id))
+			trace_define(TRACE_COMMUNICATOR, &all, sizeof(all), NULL, 0);
+		record = reserve(bytes = sizeof(struct trace_collective));
+		*(struct trace_collective *)record =
+			(struct trace_collective){ call,
+						   { all.id, calls[row].action,
+						     .sequence = fields->arg },
+						   .stream = stream };
 	} else {
 		record = reserve(bytes = sizeof(struct trace_memory_call));
 		*(struct trace_memory_call *)record =

@@ -76,6 +76,11 @@ static void add(uint32_t times)
 		launch("add", total, (void *)1);
 }
 
+static void spin(uint32_t us)
+{
+	launch("spin", (void *)(uintptr_t)(us * UINT64_C(1000)), NULL);
+}
+
 static void add_from_buffer(uint32_t offset)
 {
 	launch("add_from", total, buffer + offset);
@@ -308,6 +313,7 @@ static const struct step {
 } steps[] = {
 	{ "stream", use_stream, NULL },
 	{ "add", add, NULL },
+	{ "spin", spin, NULL },
 	{ "read", add_from_buffer, NULL },
 	{ "read_freed", add_from_freed, NULL },
 	{ "read_null", add_from_nowhere, NULL },
