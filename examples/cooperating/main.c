@@ -101,7 +101,8 @@ static void launch_operator(void)
 	memset(&arguments, 0, sizeof(arguments));
 	arguments.args = &state;
 	arguments.argsSize = sizeof(state);
-	CHECK(RUNTIME(rtKernelLaunchWithHandleV2)(core_binary, TILING_KEY, 8, &arguments, NULL, workers, NULL));
+	CHECK(RUNTIME(rtKernelLaunchWithHandleV2)(core_binary, TILING_KEY, 8, &arguments, NULL,
+						  workers, NULL));
 }
 
 static aclmdlRI capture_operator(void)
@@ -127,7 +128,8 @@ static void read_words(char **words)
 							 : NULL;
 
 		if (!flag)
-			errx(EXIT_FAILURE, "expected two, named, linked or graph, not '%s'", *words);
+			errx(EXIT_FAILURE, "expected two, named, linked or graph, not '%s'",
+			     *words);
 		*flag = true;
 	}
 }

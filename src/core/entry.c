@@ -11,17 +11,6 @@ bool trace_has_latest_calls(void)
 	       (!session.options.paused || (session.watching & WATCH_AWAKE && !window_now().annex));
 }
 
-bool operation_submits(const struct operation *operation)
-{
-	static const bool submits[OP_COUNT] = {
-		[OP_LAUNCH] = true,	 [OP_MEMORY] = true,	 [OP_WORK] = true,
-		[OP_ORDER] = true,	 [OP_RUN_GRAPH] = true,	 [OP_RECORD_EVENT] = true,
-		[OP_AWAIT_EVENT] = true, [OP_COLLECTIVE] = true,
-	};
-
-	return submits[operation->kind];
-}
-
 /* The trace knows a stream's device and not its context, so the two must come to the same. */
 static struct trace_link link_of_context_sync(const struct thread *thread)
 {
@@ -110,12 +99,19 @@ static struct trace_link link_of_entry(const struct call *call, const struct ope
 	return link_to(LINK_NONE, NULL);
 }
 
-/* A submission blocks too, when the queue is full, but to say so each time is for those who ask. */
+/* A query never waits, and the other two stay on the host. */
+static bool could_block(const struct operation *operation)
+{
+	return operation->kind != OP_QUERY && operation->kind != OP_TENSOR &&
+	       operation->kind != OP_BUILD_ARGUMENTS;
+}
+
+/* A launch blocks too, when the queue is full, but to say so each time is for those who ask. */
 void entry_announce(struct call *call, const struct operation *operation)
 {
 	struct trace_link link;
 
-	if (!waits(operation) && !(session.options.hang_timeout && operation_submits(operation)))
+	if (!waits(operation) && !(session.options.hang_timeout && could_block(operation)))
 		return;
 	call->stream = operation->on_stream ? stream_find(call->thread, operation->stream) : NULL;
 	if (is_hccl_call(operation)) {

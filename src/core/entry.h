@@ -10,9 +10,6 @@ void entry_announce(struct call *call, const struct operation *operation);
 /* Not when the trace is full, nor while a paused process is idle or writes elsewhere. */
 bool trace_has_latest_calls(void);
 
-/* Whether a call of this kind puts tasks on its stream, if it has one. */
-bool operation_submits(const struct operation *operation);
-
 /* What the call orders, or shows to have finished, when it succeeds. */
 struct trace_link link_of(const struct call *call, const struct operation *operation);
 

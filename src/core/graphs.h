@@ -15,7 +15,7 @@ struct graph {
 	struct context *context;
 	struct kernel *whole; /* stands for it in selection and in messages */
 	uint64_t made_at;
-	_Atomic uint64_t replays;  /* that the runtime accepted */
+	_Atomic uint64_t replays; /* that the runtime accepted */
 	/* The latest unbroken run of those that were recorded, which a paused process does not. */
 	_Atomic uint64_t unrecorded;
 	_Atomic uint64_t recorded_through;

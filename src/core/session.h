@@ -21,7 +21,7 @@ struct mode {
 		mode_hook *after;
 	} on[OP_COUNT];
 	void (*exiting)(void);
-	void (*window_ends)(void); /* the last chance to write into it */
+	void (*window_ends)(void);	   /* the last chance to write into it */
 	const struct mode *in_collectives; /* with no device work, for the calls that HCCL makes */
 	/* Of a free that is not recorded. It may change the address in `saved`. */
 	void (*freeing_within)(const struct memory_operation *memory);

@@ -250,8 +250,7 @@ static void read_floor(struct object report)
 		return;
 	floor->counts.outcomes[OUTCOME_MEASURED] += count_at(report, "floor_samples");
 	timing_store(floor, &(struct stored_times){ .median = us });
-	*VECTOR_ADD(&floor->stored->runs) =
-		(struct stored_run){ .median_us = us, .steady_us = us };
+	*VECTOR_ADD(&floor->stored->runs) = (struct stored_run){ .median_us = us, .steady_us = us };
 }
 
 static void read_report(struct object report)

@@ -374,6 +374,7 @@ static void load_process(struct loader *loader, struct process *process)
 	messages_read(&profile->messages, &profile->run.pool, &loader->reader);
 	merge_conditions(profile, &loader->reader, &loader->disagreed);
 	profile->has_stacks |= trace_largest_id(&loader->reader, TRACE_STACK) > 0;
+	profile->overwritten_launches += loader->reader.overwritten.launches;
 	profile->lost += process->header.lost;
 	profile->lost_launches += process->header.lost_launches;
 	map_release(&loader->is_earlier);

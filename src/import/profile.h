@@ -95,6 +95,7 @@ struct profile {
 	uint64_t launches;
 	uint64_t lost;
 	uint64_t lost_launches;
+	uint64_t overwritten_launches;
 	struct sample_counts counts;
 	struct findings findings;
 	struct trace_tallies coverage;

@@ -103,8 +103,10 @@ static void record_next(struct slots *slots, const uint64_t *row, const struct s
 		struct trace_stamped stamped = { .part = slots->parts[column] };
 
 		if (row) {
-			stamped.start_us = us_of(slots, stamp_ticks(row[column - 1], head) - opened);
-			stamped.device_us = us_of(slots, stamp_interval(row[column - 1], row[column]));
+			stamped.start_us =
+				us_of(slots, stamp_ticks(row[column - 1], head) - opened);
+			stamped.device_us =
+				us_of(slots, stamp_interval(row[column - 1], row[column]));
 		}
 		if (stamped.part)
 			record->kernels[record->count++] = stamped;
@@ -122,7 +124,8 @@ static void read_ring(struct slots *slots, uint64_t last)
 		return;
 	last = MIN_OF(last, head.replay);
 	if (slots->done < last && head.replay > slots->done + ring->depth)
-		record_next(slots, NULL, &head, MIN_OF(head.replay - ring->depth, last) - slots->done);
+		record_next(slots, NULL, &head,
+			    MIN_OF(head.replay - ring->depth, last) - slots->done);
 	while (slots->done < last) {
 		uint64_t count = MIN_OF(last - slots->done, CELLS_AT_A_TIME / ring->width);
 

@@ -33,6 +33,17 @@ static bool is_upheaval(const struct operation *operation)
 	       operation->kind == OP_CAPTURE;
 }
 
+static bool operation_submits(const struct operation *operation)
+{
+	static const bool submits[OP_COUNT] = {
+		[OP_LAUNCH] = true,	 [OP_MEMORY] = true,	 [OP_WORK] = true,
+		[OP_ORDER] = true,	 [OP_RUN_GRAPH] = true,	 [OP_RECORD_EVENT] = true,
+		[OP_AWAIT_EVENT] = true, [OP_COLLECTIVE] = true,
+	};
+
+	return submits[operation->kind];
+}
+
 static void count_upheavals(int change)
 {
 	pthread_mutex_lock(&asking);

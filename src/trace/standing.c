@@ -188,6 +188,25 @@ static bool describe(struct pass *pass, const struct trace_event *event, struct 
 	return true;
 }
 
+/* OUTCOME_COUNT for an event with no sample. */
+static enum trace_outcome outcome_of(const struct trace_event *event)
+{
+	return event->type == TRACE_TIMED_LAUNCH || event->type == TRACE_TIMED_GRAPH_REPLAY ||
+			       event->type == TRACE_REPLAY
+		       ? event->timed_launch->sample.outcome
+		       : OUTCOME_COUNT;
+}
+
+/* Our own launches and replays show how far a stream has come, as well as the program's. */
+static void note_sample(struct standing *standing, const struct trace_event *event)
+{
+	if (outcome_of(event) == OUTCOME_MEASURED || outcome_of(event) == OUTCOME_FAULTED)
+		finish_through(standing,
+			       &(struct act){ .start = event->call->start,
+					      .stream = known_stream(standing,
+								     trace_event_stream(event)) });
+}
+
 static void note_call(struct pass *pass, const struct trace_event *event)
 {
 	struct standing *standing = &pass->standing;
@@ -198,16 +217,10 @@ static void note_call(struct pass *pass, const struct trace_event *event)
 		.tid = event->tid,
 		.stream = known_stream(standing, trace_event_stream(event)),
 		.stack = event->stack,
+		.sampled = outcome_of(event) == OUTCOME_UNFINISHED,
 		.link = trace_event_link(event),
 	};
 
-	if (event->type == TRACE_TIMED_LAUNCH || event->type == TRACE_TIMED_GRAPH_REPLAY) {
-		uint8_t outcome = event->timed_launch->sample.outcome;
-
-		act.sampled = outcome == OUTCOME_UNFINISHED;
-		if (outcome == OUTCOME_MEASURED || outcome == OUTCOME_FAULTED)
-			finish_through(standing, &act);
-	}
 	if (act.link.kind == LINK_STREAM_DONE) {
 		finish_through(standing, &act);
 	} else if (act.link.kind == LINK_EVENT_DONE || act.link.kind == LINK_DEVICE_DONE) {
@@ -324,6 +337,7 @@ static bool read_calls(struct pass *pass, standing_visitor *visit, void *context
 	standing->partial = trace_file_keep_newest(&reader->file, MOST_BYTES_READ);
 	reader->aside = note_aside;
 	while (trace_next_call(reader, &event)) {
+		note_sample(standing, &event);
 		if (!trace_is_call(&event) || is_ours(standing, &event))
 			continue;
 		note_return(&standing->blocked, &event);

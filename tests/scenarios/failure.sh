@@ -90,6 +90,16 @@ test_the_time_of_a_faulted_kernel_does_not_count() {
 	expect_json report.json '.samples == 3'
 }
 
+test_a_kernel_that_fails_in_a_graph_is_named_and_its_replay_has_no_time() {
+	run time "$JOB" add=1 capture read_null=1 end_capture replay sync
+	finding device-error
+	expect_json finding.json '.kernel == "add_from" and .launch == null'
+	expect_match finding.json "$(failed '"in task \(.task) of stream \(.stream), a graph"')"
+	expect_match details '^  1: .*, at offset 64 of a buffer of 3145728 bytes$'
+	expect_match details '^  graph 1, replay 1$'
+	expect_json report.json '.graphs[0] | .replays == 1 and .median_us == null'
+}
+
 test_a_dump_has_the_arguments_and_their_buffers() {
 	run record --dump-on-error "$JOB" fill=65 read_null=1 sync
 	expect_equal "$(od -An -v -tx1 run/*.error1.arguments.npudump | tr -d ' \n')" "$(failed .args)"

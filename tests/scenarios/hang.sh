@@ -48,6 +48,11 @@ test_time_names_the_very_kernel() {
 	expect_no_match details 'add, launch 3'
 }
 
+test_bench_counts_what_it_has_replayed_as_finished() {
+	hangs bench --max-samples 5 "$JOB" add=1 forever sync
+	expect_json finding.json '.kernel == "forever"'
+}
+
 test_a_wait_for_an_event_leads_to_the_stream_that_stands() {
 	hangs record --stacks "$JOB" stream=1 await_notify=0 add=1 record stream=0 await_event read=0 sync
 	expect_equal "$(device_kernels .kernel)" ""
@@ -93,6 +98,16 @@ test_what_the_host_saw_through_events_counts_as_finished() {
 	expect_equal "$(device_kernels .kernel | xargs)" "add add add_from"
 	expect_equal "$(sed -n 's/^  \([a-zA-Z_]*\).*/\1/p' details | xargs)" \
 		"aclrtWaitAndResetNotify aclrtRecordEvent"
+}
+
+test_what_was_captured_is_not_taken_for_queued() {
+	killed_in aclrtSynchronizeStream capture add=2 forever end_capture replay sync
+	expect_equal "$(grep '^  ' details)" "  graph 1, replay 1"
+}
+
+test_a_paused_process_lists_nothing_stale() {
+	hangs record --paused "$JOB" add=1 await_notify=0 sync
+	expect_equal "$(cat details)" "The trace lacks its latest calls, so no more can be said"
 }
 
 test_a_job_killed_outside_any_wait_has_no_finding() {

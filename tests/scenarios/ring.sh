@@ -2,17 +2,13 @@
 # shellcheck shell=bash source=job.bash disable=SC2016 # The dollars in filters are jq's.
 . "$SOURCE/tests/scenarios/job.bash"
 
-overwritten_launches() {
-	jq -r '.warnings[]' report.json | sed -n 's/.*--ring overwrote .*(launches: \([0-9]*\)).*/\1/p'
-}
-
 test_the_newest_launches_are_kept_in_order_and_the_rest_are_counted() {
 	local kept
 	run record --ring 256K "$JOB" read=0 numbered=20000 read=0 sync
 	expect_equal "$(cat run/*.trace | wc -c)" 262144
 	kept=$(jq .launches report.json)
 	[ "$kept" -gt 4000 ]
-	expect_equal "$((kept + $(overwritten_launches)))" 20002
+	expect_json report.json '.launches + .overwritten_launches == 20002'
 	expect_equal "$(launches '[.kernel, .blocks]')" "$(device_kernels '[.kernel, .blocks]' | tail -n "$kept")"
 	expect_json report.json '.lost == 0 and .complete and (.warnings | length) == 1'
 }
@@ -26,7 +22,7 @@ test_a_run_that_fits_is_whole() {
 test_samples_outlive_the_turns_and_our_launches_are_not_counted() {
 	run time --wait --ring 256K "$JOB" add=5000 sync
 	expect_row add '.samples == .launches'
-	expect_equal "$(($(jq .launches report.json) + $(overwritten_launches)))" 5000
+	expect_json report.json '.overwritten_launches > 0 and .launches + .overwritten_launches == 5000'
 }
 
 test_a_thread_that_blocked_long_ago_and_a_late_failure_are_both_explained() {

@@ -13,6 +13,7 @@ enum {
 static aclrtBinHandle binary;
 static aclrtStream streams[MOST], stream;
 static aclrtEvent event;
+static aclmdlRI graph;
 static aclrtContext context;
 static char *total, *buffer;
 static HcclComm communicator;
@@ -169,6 +170,21 @@ static void crawl(uint32_t steps)
 static void delay_host(uint32_t ms)
 {
 	usleep(1000 * ms);
+}
+
+static void begin_capture(void)
+{
+	MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+}
+
+static void end_capture(void)
+{
+	MUST(aclmdlRICaptureEnd(stream, &graph));
+}
+
+static void replay(void)
+{
+	MUST(aclmdlRIExecuteAsync(graph, stream));
 }
 
 static void record_event(void)
@@ -328,6 +344,9 @@ static const struct step {
 	{ "await_value", wait_for_value, NULL },
 	{ "delay", delay_stream, NULL },
 	{ "sleep", delay_host, NULL },
+	{ "capture", NULL, begin_capture },
+	{ "end_capture", NULL, end_capture },
+	{ "replay", NULL, replay },
 	{ "record", NULL, record_event },
 	{ "await_event", NULL, await_event },
 	{ "sync_event", NULL, sync_event },
