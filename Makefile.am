@@ -35,6 +35,7 @@ include src/import/Makemodule.am
 include src/analysis/Makemodule.am
 include src/output/Makemodule.am
 include src/cli/Makemodule.am
+include src/doctor/Makemodule.am
 include src/sim/Makemodule.am
 include src/sim/opbase/Makemodule.am
 include src/sim/hccl/Makemodule.am

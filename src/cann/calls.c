@@ -41,6 +41,18 @@ int cann_soc_name(char *name, uint32_t size)
 				     : ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
 }
 
+void cann_describe_chip(const char *soc, int32_t device, struct chip *chip)
+{
+	int64_t l2_bytes, cores;
+
+	if (!chip_look_up(soc, chip) && REAL(aclrtGetDeviceInfo) &&
+	    !REAL(aclrtGetDeviceInfo)((uint32_t)device, ACL_DEV_ATTR_L2_CACHE_SIZE, &l2_bytes) &&
+	    !REAL(aclrtGetDeviceInfo)((uint32_t)device, ACL_DEV_ATTR_AICORE_CORE_NUM, &cores)) {
+		chip->l2_bytes = (uint64_t)l2_bytes;
+		chip->cube_cores = (uint32_t)cores;
+	}
+}
+
 int cann_last_error(bool take)
 {
 	if (!REAL(aclrtGetLastError) && !REAL(rtGetLastError))

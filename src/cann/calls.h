@@ -7,11 +7,15 @@
 #define NPUINJECT_CANN_CALLS_H
 
 #include "cann/abi.h"
+#include "cann/chip.h"
 
 int cann_current_context(aclrtContext *context);
 int cann_set_context(aclrtContext context);
 int cann_current_device(int32_t *device);
 int cann_soc_name(char *name, uint32_t size);
+
+/* From the table, or as far as the runtime tells for a chip that is newer. */
+void cann_describe_chip(const char *soc, int32_t device, struct chip *chip);
 
 /* The thread's last error; 0 when there is none. Taking it clears it. */
 int cann_last_error(bool take);

@@ -41,6 +41,7 @@ static const struct {
 	[JOB_STAMP] = { .own_file = "stamp.o", .own_symbol = "npuinject_stamp" },
 	[JOB_GUARD] = { .own_file = "guard.o", .own_symbol = "npuinject_guard" },
 	[JOB_SCAN] = { .own_file = "scan.o", .own_symbol = "npuinject_scan" },
+	[JOB_PROBE] = { .own_file = "probe.o", .own_symbol = "npuinject_probe" },
 };
 
 static const struct {
@@ -90,6 +91,7 @@ bool catalog_find(const struct target *target, enum kernel_job job, enum clear_m
 		if (strcmp(series[at].name, target->chip.series) != 0)
 			continue;
 		object->magic = build->magic;
+		object->architecture = build->architecture;
 		return maker == CLEAR_OWN ? find_own(target, job, build, object)
 					  : find_vendors(job, build, object);
 	}

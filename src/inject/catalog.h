@@ -20,12 +20,14 @@ enum kernel_job {
 	JOB_STAMP,
 	JOB_GUARD,
 	JOB_SCAN,
+	JOB_PROBE,
 	JOB_COUNT
 };
 
 struct kernel_object {
 	char path[PATH_MAX];
 	const char *symbol;
+	const char *architecture; /* set even when there is no such file */
 	uint32_t magic;
 };
 

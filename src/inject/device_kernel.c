@@ -80,6 +80,7 @@ static bool load(struct device_kernel *kernel, const struct target *target)
 	size_t bytes = 0;
 
 	kernel->image = read_file(kernel->object.path, &bytes);
+	kernel->image_bytes = bytes;
 	if (!kernel->image || !runs_on(target, kernel->image, bytes))
 		log_message("%s is not a kernel object for %s", kernel->object.path,
 			    target->simulated ? "the simulator" : "an NPU");

@@ -11,6 +11,7 @@ struct device_kernel {
 	struct kernel_object object;
 	enum api launch_api;
 	void *image;
+	size_t image_bytes;
 	void *binary;
 	aclrtFuncHandle function;
 };

@@ -1,7 +1,6 @@
 #include "inject/stamp.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/macros.h"
 #include "cann/calls.h"
@@ -14,19 +13,6 @@ enum {
 };
 
 #define LOW(bits) ((UINT64_C(1) << (bits)) - 1)
-
-uint32_t stamp_tick_ns(const struct chip *chip)
-{
-	static const struct {
-		const char *series;
-		uint32_t ns;
-	} counters[] = { { "Ascend910B", 20 }, { "Ascend910_93", 20 }, { "Ascend950", 1 } };
-
-	for (size_t at = 0; at < ARRAY_SIZE(counters); at++)
-		if (!strcmp(counters[at].series, chip->series))
-			return counters[at].ns;
-	return 0;
-}
 
 int stamp_ring_open(struct stamp_ring *ring, uint32_t width, uint32_t depth)
 {

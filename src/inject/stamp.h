@@ -27,9 +27,6 @@ struct stamp_head {
 	uint64_t ticks;
 };
 
-/* 0 on a chip whose cores cannot read the counter. */
-uint32_t stamp_tick_ns(const struct chip *chip);
-
 /* These return the runtime's code. Opening and reading make copies that a capture may refuse. */
 int stamp_ring_open(struct stamp_ring *ring, uint32_t width, uint32_t depth);
 int stamp_ring_close(struct stamp_ring *ring);

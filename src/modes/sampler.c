@@ -53,15 +53,8 @@ struct target describe_target(const struct context *context)
 	struct target target = { .device = context->device,
 				 .simulated = session.simulated,
 				 .kernel_dir = session.options.kernel_dir };
-	uint32_t device = (uint32_t)context->device;
-	int64_t l2_bytes, cores;
 
-	if (!chip_look_up(soc_name(), &target.chip) && REAL(aclrtGetDeviceInfo) &&
-	    !REAL(aclrtGetDeviceInfo)(device, ACL_DEV_ATTR_L2_CACHE_SIZE, &l2_bytes) &&
-	    !REAL(aclrtGetDeviceInfo)(device, ACL_DEV_ATTR_AICORE_CORE_NUM, &cores)) {
-		target.chip.l2_bytes = (uint64_t)l2_bytes;
-		target.chip.cube_cores = (uint32_t)cores;
-	}
+	cann_describe_chip(soc_name(), context->device, &target.chip);
 	return target;
 }
 

@@ -44,7 +44,7 @@ static void load_stamp(const struct context *context)
 	struct target target = describe_target(context);
 	aclmdlRICaptureMode mode;
 
-	tick_ns = stamp_tick_ns(&target.chip);
+	tick_ns = target.chip.tick_ns;
 	if (!tick_ns) {
 		log_once("--graph-kernels is refused: the cores of %s have no counter to read. "
 			 "Replays are still timed whole",

@@ -339,6 +339,13 @@ void trace_each_shapes(struct trace_reader *reader,
 	trace_scan_close(&scan);
 }
 
+/* Neither a parent's, nor outside the chosen window. */
+static bool is_in_view(const struct trace_reader *reader, uint64_t ticks)
+{
+	return ticks >= MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
+	       (!reader->only.number || ticks <= reader->only.closed);
+}
+
 void trace_each_occurrence(struct trace_reader *reader,
 			   void (*visit)(const struct trace_occurrence *occurrence, void *context),
 			   void *context)
@@ -351,9 +358,7 @@ void trace_each_occurrence(struct trace_reader *reader,
 		return;
 	while ((occurrence = next_of_type(reader, &scan, TRACE_OCCURRENCE)))
 		if (TRACE_HEAD_BYTES(occurrence->head) >= sizeof(*occurrence) &&
-		    occurrence->ticks >=
-			    MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
-		    (!reader->only.number || occurrence->ticks <= reader->only.closed))
+		    is_in_view(reader, occurrence->ticks))
 			visit(occurrence, context);
 	trace_scan_close(&scan);
 }
@@ -384,7 +389,7 @@ void trace_each_message(struct trace_reader *reader,
 		return;
 	while ((message = next_of_type(reader, &scan, TRACE_MESSAGE)))
 		if (is_sound_message(message) && message->kind < MESSAGE_KINDS &&
-		    message->ticks >= reader->file.header.started.ticks)
+		    is_in_view(reader, message->ticks))
 			visit(message, context);
 	trace_scan_close(&scan);
 }

@@ -108,16 +108,19 @@ test_build_kernels_fills_the_tree() {
 		"dav-c220-cube/l2_sweep.o:dav-c220-cube
 dav-c220-vec/empty.o:dav-c220-vec
 dav-c220-vec/guard.o:dav-c220-vec
+dav-c220-vec/probe.o:dav-c220-vec
 dav-c220-vec/scan.o:dav-c220-vec
 dav-c220-vec/stamp.o:dav-c220-vec
 dav-c310-cube/l2_sweep.o:dav-c310-cube
 dav-c310-vec/empty.o:dav-c310-vec
 dav-c310-vec/guard.o:dav-c310-vec
+dav-c310-vec/probe.o:dav-c310-vec
 dav-c310-vec/scan.o:dav-c310-vec
 dav-c310-vec/stamp.o:dav-c310-vec
 dav-m200/empty.o:dav-m200
 dav-m200/guard.o:dav-m200
 dav-m200/l2_sweep.o:dav-m200
+dav-m200/probe.o:dav-m200
 dav-m200/scan.o:dav-m200"
 }
 
