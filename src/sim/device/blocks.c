@@ -55,7 +55,7 @@ static struct lane lanes[MAX_CORES];
 static size_t lane_count;
 static struct runner *runners[MAX_CORES + 1];
 static size_t runner_count, current; /* of those that are in use */
-static uint64_t blocks_left, first_wave, serial;
+static uint64_t blocks_left, first_wave;
 static uint64_t idle_turns, idle_since;
 static bool host_knows_of_wait;
 
@@ -143,7 +143,6 @@ static void run_reserved_block(void)
 	lane->busy = true;
 	running->index = lane->next_block;
 	running->core = reserved.core;
-	running->serial = ++serial;
 	running->wave = first_wave + wave_of(lane);
 	running->work_ns = &lane->work_ns;
 	running->has_waited = running->polling = false;

@@ -13,7 +13,7 @@ enum {
 /*
  * The blocks of one wave run at the same time on hardware, so each may fetch a line before any
  * other has written it back. These are the lines as they were then. A block that has waited sees
- * what the others did.
+ * what the others did, and any sees what was done on its own core.
  */
 static struct original {
 	const uint8_t *address;
@@ -90,7 +90,7 @@ static void write_back(struct line *line)
 		memcpy(original->bytes, line->address, NPU_CACHE_LINE);
 	original->address = line->address;
 	original->wave = running->wave;
-	original->writer = running->serial;
+	original->writer = running->core;
 	memcpy(line->address, line->bytes, NPU_CACHE_LINE);
 	line->dirty = false;
 }
@@ -110,7 +110,7 @@ static struct line *fetch(const void *address, uint32_t bytes)
 	write_back(line);
 	core_access(start, NPU_CACHE_LINE, false);
 	raced = original->address == start && original->wave == running->wave &&
-		original->writer != running->serial && !running->has_waited;
+		original->writer != running->core && !running->has_waited;
 	*line = (struct line){ .address = start, .epoch = running->epoch };
 	memcpy(line->bytes, raced ? original->bytes : start, NPU_CACHE_LINE);
 	follow_writer(start);
