@@ -43,8 +43,8 @@ static const struct option_spec flags[] = {
 	     .help = "test device N (default: 0)"),
 	FLAG(struct settings, probes, "probe", GLOBS, .value_name = "GLOB",
 	     .help = "run only the probes that match; may be repeated"),
-	FLAG(struct settings, time_limit, "time-limit", NUMBER, .value_name = "SECONDS", .minimum = 1,
-	     .help = "stop a probe that takes longer (default: 60)"),
+	FLAG(struct settings, time_limit, "time-limit", NUMBER, .value_name = "SECONDS",
+	     .minimum = 1, .help = "stop a probe that takes longer (default: 60)"),
 	FLAG(struct settings, kernel_dir, "kernel-dir", TEXT, .value_name = "DIR",
 	     .help = "take our kernels from DIR, as filled by build-kernels"),
 	FLAG(struct settings, format, "format", CHOICE, .choices = formats,
@@ -117,7 +117,8 @@ static char *next_line(struct obstack *pool, FILE *file)
 	return pool_text(pool, line);
 }
 
-static void read_answers(struct examination *exam, struct result *result, FILE *answers, FILE *output)
+static void read_answers(struct examination *exam, struct result *result, FILE *answers,
+			 FILE *output)
 {
 	char *line, *text;
 
@@ -166,15 +167,18 @@ static void run_probe(struct examination *exam, struct result *result)
 	if (has_verdict(result, VERDICT_FAIL) || (result->verdict && ended && !status))
 		return;
 	result->verdict = VERDICT_FAIL;
-	result->remedy = ended ? PLEASE_REPORT : "On a busy machine, raise --time-limit. Otherwise the "
-						"device may need a reset. " PLEASE_REPORT;
+	result->remedy = ended ? PLEASE_REPORT
+			       : "On a busy machine, raise --time-limit. Otherwise the "
+				 "device may need a reset. " PLEASE_REPORT;
 	if (!ended)
 		result->detail = pool_format(&exam->pool, "it did not end within %" PRIu64 " s",
 					     exam->settings.time_limit);
 	else if (WIFSIGNALED(status))
-		result->detail = pool_format(&exam->pool, "it was killed: %s", strsignal(WTERMSIG(status)));
+		result->detail =
+			pool_format(&exam->pool, "it was killed: %s", strsignal(WTERMSIG(status)));
 	else
-		result->detail = pool_format(&exam->pool, "it ended with status %d", WEXITSTATUS(status));
+		result->detail =
+			pool_format(&exam->pool, "it ended with status %d", WEXITSTATUS(status));
 }
 
 static void write_result(const struct result *result)
@@ -223,7 +227,8 @@ static void write_json(struct examination *exam)
 	json_put(&json, "simulated", FLAG_VALUE(is_simulated(exam)));
 	json_put(&json, "device", COUNT_VALUE(exam->settings.device));
 	json_put_row(&json, "found", &exam->facts);
-	json_put_table(&json, "probes", &TABLE_OF(exam->results, exam->count, describe_result, NULL));
+	json_put_table(&json, "probes",
+		       &TABLE_OF(exam->results, exam->count, describe_result, NULL));
 	json_close(&json);
 }
 
@@ -241,7 +246,8 @@ static void check_choice(struct examination *exam)
 		obstack_printf(&exam->pool, " %s", probe->name);
 	}
 	if (!any)
-		refuse("--probe: '%s' matches none of%s", exam->settings.probes, pool_finish_text(&exam->pool));
+		refuse("--probe: '%s' matches none of%s", exam->settings.probes,
+		       pool_finish_text(&exam->pool));
 	pool_finish_text(&exam->pool);
 	if (exam->settings.device > INT32_MAX)
 		refuse("--device: there is no device %" PRIu64, exam->settings.device);

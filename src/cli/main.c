@@ -6,7 +6,9 @@
 /* In the order of the help. Each is a `const struct command NAME_command` in a file of its own. */
 #define COMMANDS(X) \
 	X(record)   \
-	X(time) X(bench) X(check) X(ctl) X(report) X(export) X(compare) X(inspect) X(doctor) X(build_kernels)
+	X(time)     \
+	X(bench)    \
+	X(check) X(ctl) X(report) X(export) X(compare) X(inspect) X(doctor) X(build_kernels)
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

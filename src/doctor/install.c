@@ -36,7 +36,10 @@ void probe_runtime(struct rig *rig)
 	if (rig->target.simulated)
 		fact("simulator", "%s", runtime.path);
 	pass("%s%s, %s layout", rig->target.simulated ? "the simulator" : "CANN ",
-	     rig->target.simulated ? "" : has_version ? version : "of unknown version", layout);
+	     rig->target.simulated ? ""
+	     : has_version	   ? version
+				   : "of unknown version",
+	     layout);
 }
 
 void probe_chip(struct rig *rig)
@@ -45,8 +48,8 @@ void probe_chip(struct rig *rig)
 
 	open_device(rig);
 	fact("soc", "%s", rig->soc);
-	pass("device %d is an %s, with %u cube cores and %u MiB of L2", rig->target.device, rig->soc,
-	     chip->cube_cores, (unsigned)(chip->l2_bytes >> 20));
+	pass("device %d is an %s, with %u cube cores and %u MiB of L2", rig->target.device,
+	     rig->soc, chip->cube_cores, (unsigned)(chip->l2_bytes >> 20));
 }
 
 static const char *architecture_of(const struct rig *rig)
@@ -63,19 +66,24 @@ static const char *architecture_of(const struct rig *rig)
 static int compile_nothing(const struct rig *rig, const char *architecture)
 {
 	char folder[PATH_MAX], source[PATH_MAX + 8], object[PATH_MAX + 8];
-	char *words[] = { (char *)rig->compiler, "--arch", (char *)architecture, source, "-o", object, NULL };
+	char *words[] = {
+		(char *)rig->compiler, "--arch", (char *)architecture, source, "-o", object, NULL
+	};
 	int status = -1;
 	pid_t child;
 	FILE *file;
 
-	snprintf(folder, sizeof(folder), "%s/npuinject-XXXXXX", environment_get("TMPDIR") ?: "/tmp");
+	snprintf(folder, sizeof(folder), "%s/npuinject-XXXXXX",
+		 environment_get("TMPDIR") ?: "/tmp");
 	if (!mkdtemp(folder))
-		unavailable("Set TMPDIR to a folder that you can write to.", "cannot make %s", folder);
+		unavailable("Set TMPDIR to a folder that you can write to.", "cannot make %s",
+			    folder);
 	snprintf(source, sizeof(source), "%s/k.c", folder);
 	snprintf(object, sizeof(object), "%s/k.o", folder);
 	file = fopen(source, "we");
 	if (file) {
-		fputs("#include <npuinject/kernel.h>\nNPU_KERNEL void k(void) { npu_flush(); }\n", file);
+		fputs("#include <npuinject/kernel.h>\nNPU_KERNEL void k(void) { npu_flush(); }\n",
+		      file);
 		if (!fclose(file) && !posix_spawn(&child, words[0], NULL, NULL, words, environ))
 			waitpid(child, &status, 0);
 	}
@@ -115,7 +123,8 @@ void probe_kernels(struct rig *rig)
 		if (job == JOB_STAMP && !rig->target.chip.tick_ns)
 			continue;
 		if (!catalog_find(&rig->target, job, CLEAR_OWN, &object))
-			snprintf(missing + used, sizeof(missing) - used, " %.40s", basename(object.path));
+			snprintf(missing + used, sizeof(missing) - used, " %.40s",
+				 basename(object.path));
 		else if (device_kernel_load(&rig->target, job, CLEAR_OWN))
 			loaded++;
 		else

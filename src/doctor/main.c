@@ -84,7 +84,8 @@ void *open_runtime(struct rig *rig)
 	if (!runtime)
 		fail(home ? "Source CANN's set_env.sh again, and check the driver's libraries. "
 			    "Without an NPU, add --sim."
-			  : "Source CANN's set_env.sh. Without CANN, add --sim to use the simulator.",
+			  : "Source CANN's set_env.sh. Without CANN, add --sim to use the "
+			    "simulator.",
 		     "found no CANN (%s)", dlerror());
 	rig->target.simulated = real_symbol("npusim_marker");
 	return runtime;
@@ -121,7 +122,8 @@ void *device_memory(size_t bytes)
 
 	if (error)
 		unavailable("Try again when the device is free.",
-			    "allocating %zu bytes on the device failed with error %d", bytes, error);
+			    "allocating %zu bytes on the device failed with error %d", bytes,
+			    error);
 	return memory;
 }
 

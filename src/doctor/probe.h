@@ -1,4 +1,5 @@
-/* What the probes share. Each has a process to itself, so it frees nothing, and ends at its verdict. */
+/* What the probes share. Each has a process to itself, so it frees nothing, and ends at its
+ * verdict. */
 #ifndef NPUINJECT_DOCTOR_PROBE_H
 #define NPUINJECT_DOCTOR_PROBE_H
 

@@ -32,13 +32,15 @@ static void store_astray(const struct rig *rig, void *address)
 	if (device_kernel_load(&rig->target, JOB_PROBE, CLEAR_OWN))
 		launch_probe(rig, 1, address, 0);
 	else
-		MUST(cann_copy(address, &(uint64_t){ 0 }, sizeof(uint64_t), ACL_MEMCPY_HOST_TO_DEVICE));
+		MUST(cann_copy(address, &(uint64_t){ 0 }, sizeof(uint64_t),
+			       ACL_MEMCPY_HOST_TO_DEVICE));
 }
 
 static void expect_damage(const struct rig *rig, const struct guard_reader *reader,
 			  struct guard_reading *reading, uint64_t bytes, const char *otherwise)
 {
-	static const char remedy[] = "Do not trust check's memory findings, or their absence. " PLEASE_REPORT;
+	static const char remedy[] =
+		"Do not trust check's memory findings, or their absence. " PLEASE_REPORT;
 	struct guard_damage damage;
 
 	reading->ticket++;
@@ -46,7 +48,8 @@ static void expect_damage(const struct rig *rig, const struct guard_reader *read
 	finish(rig);
 	if (!guard_has_arrived(reader, reading) || !guard_collect(reader, reading, &damage))
 		fail(remedy, "what the guard kernel stored did not arrive");
-	if (bytes ? damage.first != reading->spans->start + STRAY_AT || damage.end != damage.first + bytes
+	if (bytes ? damage.first != reading->spans->start + STRAY_AT ||
+			    damage.end != damage.first + bytes
 		  : damage.end != 0)
 		fail(remedy, "%s", otherwise);
 }
@@ -61,15 +64,18 @@ void probe_guards(struct rig *rig)
 	span.start = (uintptr_t)device_memory(GUARD_BYTES);
 	span.end = span.start + GUARD_BYTES;
 	if (!guard_reader_open(&reader, &rig->target))
-		unavailable("Try again when the device is free.", "there is no memory for the results");
-	MUST(cann_allocate_host((void **)&reading.room, GUARD_LINE + guard_room(&reader, &span, true)));
+		unavailable("Try again when the device is free.",
+			    "there is no memory for the results");
+	MUST(cann_allocate_host((void **)&reading.room,
+				GUARD_LINE + guard_room(&reader, &span, true)));
 	MUST(guard_paint(&span));
 
 	expect_damage(rig, &reader, &reading, 0, "a guard that nothing wrote reads as damaged");
 	store_astray(rig, (void *)(span.start + STRAY_AT));
 	expect_damage(rig, &reader, &reading, sizeof(uint64_t), "a store into a guard is not seen");
 	expect_damage(rig, &reader, &reading, 0, "a guard stays damaged after it is painted again");
-	pass("a stray store is found to the byte, %s", reader.kernel ? "by our kernel" : "by copies");
+	pass("a stray store is found to the byte, %s",
+	     reader.kernel ? "by our kernel" : "by copies");
 }
 
 static void ignore_kernel(struct binary *binary, const char *name, uint64_t tiling_key)
@@ -83,8 +89,11 @@ static void connect_probe(const struct rig *rig, const struct mailbox *mailbox)
 	uint64_t *link;
 
 	if (kernel->launch_api == API_rtKernelLaunch)
-		unavailable("Use a later CANN.", "this one cannot launch through a function handle");
-	MUST(link_locate(kernel->binary, symbols_list(kernel->image, kernel->image_bytes, ignore_kernel, NULL), &link));
+		unavailable("Use a later CANN.",
+			    "this one cannot launch through a function handle");
+	MUST(link_locate(kernel->binary,
+			 symbols_list(kernel->image, kernel->image_bytes, ignore_kernel, NULL),
+			 &link));
 	MUST(link_write(link, mailbox, 1, seconds_to_ns(PATIENCE_SECONDS)));
 }
 
@@ -140,7 +149,8 @@ static void probe_mailbox(struct rig *rig, enum mailbox_place place, const char 
 	blocks = MIN_OF(MAX_OF(2 * rig->target.chip.cube_cores, 1U), (uint32_t)NPU_RPC_PORTS);
 	error = mailbox_open(&mailbox, &rig->target.chip, rig->target.device, place);
 	if (error)
-		unavailable("One place that passes is enough.", "that memory cannot be shared (error %d)", error);
+		unavailable("One place that passes is enough.",
+			    "that memory cannot be shared (error %d)", error);
 	results = device_memory(sizeof(lines));
 	MUST(cann_copy(results, lines, sizeof(lines), ACL_MEMCPY_HOST_TO_DEVICE));
 	connect_probe(rig, &mailbox);
@@ -151,8 +161,10 @@ static void probe_mailbox(struct rig *rig, enum mailbox_place place, const char 
 	for (uint32_t block = 0; block < blocks; block++)
 		answered += lines[block][0];
 	if (answered != (uint64_t)blocks * ROUNDS)
-		fail(remedy, "a running kernel and the host do not see each other's stores: %" PRIu64
-		     " of %u calls were answered", answered, blocks * ROUNDS);
+		fail(remedy,
+		     "a running kernel and the host do not see each other's stores: %" PRIu64
+		     " of %u calls were answered",
+		     answered, blocks * ROUNDS);
 	pass("all %" PRIu64 " calls from %u cores were answered", answered, cores);
 }
 
@@ -163,5 +175,6 @@ void probe_host_mailbox(struct rig *rig)
 
 void probe_device_mailbox(struct rig *rig)
 {
-	probe_mailbox(rig, MAILBOX_DEVICE, "Use --mailbox host, if that passes; else leave <npuinject/rpc.h> out.");
+	probe_mailbox(rig, MAILBOX_DEVICE,
+		      "Use --mailbox host, if that passes; else leave <npuinject/rpc.h> out.");
 }

@@ -87,7 +87,8 @@ void probe_hold(struct rig *rig)
 	us = stop_us(&watch);
 	if (passed || us > HOLD_POLLS * 1000.0 / 2)
 		fail(remedy, "a held stream ran before it was released");
-	pass("a stream waited %d ms for its release, and its events are %.1f us apart", HOLD_POLLS, us);
+	pass("a stream waited %d ms for its release, and its events are %.1f us apart", HOLD_POLLS,
+	     us);
 }
 
 void probe_floor(struct rig *rig)
@@ -110,7 +111,8 @@ void probe_floor(struct rig *rig)
 	spread_us = times[FLOOR_SAMPLES * 3 / 4] - times[FLOOR_SAMPLES / 4];
 #define FLOOR "an empty kernel takes %.2f us; half of its samples lie within %.2f us"
 	if (!(floor_us > 0) || spread_us > floor_us / 2)
-		fail("Try again when nothing else uses the device. Until then, short kernels' times are "
+		fail("Try again when nothing else uses the device. Until then, short kernels' "
+		     "times are "
 		     "unsure.",
 		     FLOOR, floor_us, spread_us);
 	pass(FLOOR, floor_us, spread_us);
@@ -160,7 +162,8 @@ static void probe_clear(struct rig *rig, enum clear_method method, const char *r
 		unavailable(PLEASE_REPORT, "cold cannot be told from warm: " READS_TAKE, warm_us,
 			    cleared_us, fresh_us);
 	if (cleared_us - warm_us < 0.7 * (fresh_us - warm_us))
-		fail("Give --clear-method a way that passes; samples cleared this way are not cold.",
+		fail("Give --clear-method a way that passes; samples cleared this way are not "
+		     "cold.",
 		     READS_TAKE, warm_us, cleared_us, fresh_us);
 	pass(READS_TAKE, warm_us, cleared_us, fresh_us);
 }
@@ -172,7 +175,8 @@ void probe_own_clear(struct rig *rig)
 
 void probe_vendors_clear(struct rig *rig)
 {
-	probe_clear(rig, CLEAR_VENDOR, "It comes with CANN's msopprof. One way that passes is enough.");
+	probe_clear(rig, CLEAR_VENDOR,
+		    "It comes with CANN's msopprof. One way that passes is enough.");
 }
 
 void probe_runtimes_clear(struct rig *rig)
@@ -183,7 +187,8 @@ void probe_runtimes_clear(struct rig *rig)
 /* Two stamps around some reads, and two events around those. */
 void probe_stamps(struct rig *rig)
 {
-	static const char remedy[] = "Do not trust --graph-kernels, or the times of marks and spans. " PLEASE_REPORT;
+	static const char remedy[] =
+		"Do not trust --graph-kernels, or the times of marks and spans. " PLEASE_REPORT;
 	struct stopwatch watch = open_stopwatch(rig);
 	double tick_us = rig->target.chip.tick_ns / 1000.0, events_us, stamps_us, lead_us;
 	const struct device_kernel *stamp;
@@ -193,7 +198,8 @@ void probe_stamps(struct rig *rig)
 	struct clearer reader;
 
 	if (!rig->target.chip.tick_ns)
-		unavailable("Graphs can still be timed as a whole.", "this chip's cores have no clock");
+		unavailable("Graphs can still be timed as a whole.",
+			    "this chip's cores have no clock");
 	stamp = need_kernel(rig, JOB_STAMP);
 	reader = open_reader(rig);
 	MUST(stamp_ring_open(&ring, ARRAY_SIZE(cells), 2));

@@ -83,7 +83,7 @@ test_the_server_starts_with_the_first_such_launch() {
 
 test_text_is_out_before_a_synchronize_returns_in_every_mode() {
 	local mode place
-	for mode in record time bench "check --checks all" "time --paused"; do
+	for mode in record time bench "check --checks memory,sync,uninit,determinism" "time --paused"; do
 		for place in host device; do
 			# shellcheck disable=SC2086
 			run $mode --mailbox $place "$HOST" hello:1:0:7 sync goodbye:1:0:8 event sync
