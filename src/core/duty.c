@@ -4,12 +4,10 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "base/background.h"
 #include "core/thread.h"
 
 enum {
@@ -114,24 +112,10 @@ static void *monitor(void *unused)
 
 static bool start_monitor(void)
 {
-	static int error;
-	sigset_t all, before;
-	pthread_t thread;
+	static bool failed;
 
-	if (error)
-		return false;
-	/* The thread inherits the mask: the program's signals must reach the program's threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, monitor, NULL);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error) {
-		log_message("cannot start the background thread: %s", strerror(error));
-		return false;
-	}
-	pthread_setname_np(thread, "npuinject");
-	pthread_detach(thread);
-	return true;
+	failed = failed || !background_start("npuinject", monitor);
+	return !failed;
 }
 
 bool duty_start(struct duty *duty)

@@ -57,8 +57,6 @@ static int open_channel(struct channel *channel, struct context *context)
 	reserve_pool(channel);
 	for (size_t at = 0; at < NPU_RPC_PORTS; at++) {
 		channel->exchanges[at] = (struct exchange){ .channel = channel };
-		channel->ports[at].unpublished = false;
-		channel->ports[at].dropped = 0;
 		npu_rpc_attach(&channel->exchanges[at].port, channel->mailbox.words, at,
 			       NPU_RPC_HOST);
 	}
@@ -107,38 +105,64 @@ static bool connect_link(struct link *link)
 				  seconds_to_ns(session.options.wait_limit)));
 }
 
-static bool serve_port(struct channel *channel, size_t at)
+static void count_drops(struct exchange *exchange)
 {
-	struct exchange *exchange = &channel->exchanges[at];
-	struct npu_rpc_port *port = &exchange->port;
-	uint64_t dropped = npu_load_u64(&port->other[NPU_PORT_DROPPED]);
-	bool *unpublished = &channel->ports[at].unpublished;
+	uint64_t dropped = npu_load_u64(&exchange->port.other[NPU_PORT_DROPPED]);
 
-	if (unlikely(dropped > channel->ports[at].dropped)) {
-		message_dropped(exchange, dropped - channel->ports[at].dropped);
-		channel->ports[at].dropped = dropped;
+	if (unlikely(dropped > exchange->dropped)) {
+		message_dropped(exchange, dropped - exchange->dropped);
+		exchange->dropped = dropped;
 	}
-	if (!*unpublished) {
-		if (likely(!npu_rpc_owns(port)) || mailbox_fetch_slot(&channel->mailbox, port))
-			return false;
-		exchange->wrote = false;
-		exchange_advance(exchange);
+}
+
+static void publish(struct exchange *exchange)
+{
+	exchange->unpublished =
+		mailbox_publish(&exchange->channel->mailbox, &exchange->port, exchange->wrote);
+}
+
+static uint64_t opened_at(const struct exchange *exchange)
+{
+	return npu_load_u64(&exchange->port.head[NPU_HEAD_CLOCK]);
+}
+
+/* The oldest call first, so that what gathered during a nap comes out in the order it was said. */
+static size_t gather(struct channel *channel, struct exchange *ready[static NPU_RPC_PORTS])
+{
+	size_t count = 0, place;
+
+	for (size_t at = 0; at < NPU_RPC_PORTS; at++) {
+		struct exchange *exchange = &channel->exchanges[at];
+
+		count_drops(exchange);
+		if (unlikely(exchange->unpublished))
+			publish(exchange);
+		if (likely(!npu_rpc_owns(&exchange->port)) || exchange->unpublished ||
+		    mailbox_fetch_slot(&channel->mailbox, &exchange->port))
+			continue;
+		for (place = count++; place && opened_at(ready[place - 1]) > opened_at(exchange); place--)
+			ready[place] = ready[place - 1];
+		ready[place] = exchange;
 	}
-	*unpublished = mailbox_publish(&channel->mailbox, port, exchange->wrote);
-	return !*unpublished;
+	return count;
 }
 
 static bool serve(struct channel *channel)
 {
 	const struct context *context = channel->context;
-	bool any = false;
+	struct exchange *ready[NPU_RPC_PORTS];
+	size_t count;
 
 	if (!context || (channel->mailbox.place == MAILBOX_DEVICE &&
 			 (enter(context) || mailbox_fetch_flags(&channel->mailbox))))
 		return false;
-	for (size_t at = 0; at < NPU_RPC_PORTS; at++)
-		any |= serve_port(channel, at);
-	return any;
+	count = gather(channel, ready);
+	for (size_t at = 0; at < count; at++) {
+		ready[at]->wrote = false;
+		exchange_advance(ready[at]);
+		publish(ready[at]);
+	}
+	return count;
 }
 
 bool channels_serve(void)

@@ -25,10 +25,6 @@ struct channel {
 	struct mailbox mailbox;
 	struct heap heap;
 	struct exchange exchanges[NPU_RPC_PORTS];
-	struct {
-		bool unpublished;
-		uint64_t dropped;
-	} ports[NPU_RPC_PORTS];
 	struct channel *next;
 };
 

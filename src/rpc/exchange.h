@@ -22,8 +22,12 @@ struct exchange {
 	enum turn turn;
 	uint32_t step; /* messages so far */
 	bool refused;
-	bool wrote;    /* into the packet; for the server to clear */
 	uint64_t memo; /* the service's */
+
+	/* For the channel. */
+	bool wrote; /* into the packet */
+	bool unpublished; /* the copy of the last hand-over failed, and is to be made again */
+	uint64_t dropped; /* of the core's calls, so far */
 
 	/* The last message, which a service turns into its answer. There is room for a word. */
 	uint64_t *words;

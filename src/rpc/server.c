@@ -1,9 +1,8 @@
 #include "rpc/server.h"
 
 #include <inttypes.h>
-#include <signal.h>
-#include <string.h>
 
+#include "base/background.h"
 #include "base/log.h"
 #include "rpc/channel.h"
 #include "rpc/links.h"
@@ -83,25 +82,12 @@ static void *run(void *unused)
 static bool start(void)
 {
 	pthread_condattr_t monotonic;
-	sigset_t all, before;
-	pthread_t thread;
-	int error;
 
 	pthread_condattr_init(&monotonic);
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
 	pthread_cond_init(&wanted, &monotonic);
 	pthread_cond_init(&caught_up, &monotonic);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, run, NULL);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error) {
-		log_message("cannot start the thread that serves kernels: %s", strerror(error));
-		return false;
-	}
-	pthread_setname_np(thread, "npuinject-rpc");
-	pthread_detach(thread);
-	return true;
+	return background_start("npuinject-rpc", run);
 }
 
 bool server_catch_up(void)

@@ -83,7 +83,7 @@ test_the_server_starts_with_the_first_such_launch() {
 
 test_text_is_out_before_a_synchronize_returns_in_every_mode() {
 	local mode place
-	for mode in record time bench "check --checks memory,sync,uninit,determinism" "time --paused"; do
+	for mode in record time bench "check --checks memory,sync,uninit,determinism"; do
 		for place in host device; do
 			# shellcheck disable=SC2086
 			run $mode --mailbox $place "$HOST" hello:1:0:7 sync goodbye:1:0:8 event sync
@@ -93,6 +93,19 @@ synchronized
 synchronized
 synchronized"
 		done
+	done
+}
+
+test_kernels_are_served_while_recording_is_paused() {
+	expect_status 0 preloaded NPUINJECT_PAUSED=1 "$HOST" hello:1:0:{1,2} sync
+	expect_equal "$(said)" $'[hello #1, block 0] hello 1\n[hello #2, block 0] hello 2\nsynchronized'
+}
+
+test_a_copy_that_fails_is_made_again() {
+	local nth
+	for nth in {4..12}; do
+		NPUSIM_FAIL=aclrtMemcpy:$nth run record --mailbox device "$HOST" increment:1 sync
+		expect_equal "$(cat out)" "increment 1"
 	done
 }
 
