@@ -11,6 +11,7 @@
 #define PREFIX "npuinject: "
 
 void (*log_listener)(const char *text);
+atomic_bool log_line_is_open;
 
 /* A closed pipe on standard error must not kill a program that never wrote there itself. */
 static void write_without_sigpipe(const char *line, size_t length)
@@ -24,6 +25,12 @@ static void write_without_sigpipe(const char *line, size_t length)
 	    !sigismember(&before, SIGPIPE))
 		sigtimedwait(&pipe_only, NULL, &(struct timespec){ 0 });
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void log_end_line(void)
+{
+	if (atomic_exchange(&log_line_is_open, false))
+		write_without_sigpipe("\n", 1);
 }
 
 /* Appends to the text in `line`. Returns the whole length, which leaves room for one more byte. */
@@ -49,6 +56,7 @@ static void PRINTF_LIKE(2, 0)
 	if (listener)
 		listener(line + strlen(PREFIX));
 	line[length++] = '\n';
+	log_end_line();
 	write_without_sigpipe(line, length);
 	errno = saved_errno;
 }

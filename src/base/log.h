@@ -3,11 +3,16 @@
 #define NPUINJECT_BASE_LOG_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "base/macros.h"
 
 /* Keeps errno, uses no stdio stream, and replaces control characters. */
 void log_message(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Set after writing a kernel's text that did not end its line. Our next message does. */
+extern atomic_bool log_line_is_open;
+void log_end_line(void);
 
 /* If set, it is also given the text of each message. */
 extern void (*log_listener)(const char *text);

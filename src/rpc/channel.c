@@ -140,7 +140,8 @@ static size_t gather(struct channel *channel, struct exchange *ready[static NPU_
 		if (likely(!npu_rpc_owns(&exchange->port)) || exchange->unpublished ||
 		    mailbox_fetch_slot(&channel->mailbox, &exchange->port))
 			continue;
-		for (place = count++; place && opened_at(ready[place - 1]) > opened_at(exchange); place--)
+		for (place = count++; place && opened_at(ready[place - 1]) > opened_at(exchange);
+		     place--)
 			ready[place] = ready[place - 1];
 		ready[place] = exchange;
 	}

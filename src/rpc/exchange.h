@@ -25,7 +25,7 @@ struct exchange {
 	uint64_t memo; /* the service's */
 
 	/* For the channel. */
-	bool wrote; /* into the packet */
+	bool wrote;	  /* into the packet */
 	bool unpublished; /* the copy of the last hand-over failed, and is to be made again */
 	uint64_t dropped; /* of the core's calls, so far */
 

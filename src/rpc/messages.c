@@ -13,7 +13,7 @@
 
 /* Text is never held back for its line's end, which a hung kernel would not send. */
 static struct {
-	const struct exchange *exchange; /* whose line is open */
+	const struct exchange *exchange; /* who wrote last */
 	char label[MESSAGE_LABEL_SIZE];
 	char bytes[4096];
 	size_t used;
@@ -69,7 +69,6 @@ void message_dropped(const struct exchange *exchange, uint64_t calls)
 	      &(struct trace_message){ .kind = MESSAGE_DROPPED,
 				       .dropped = (uint32_t)MIN_OF(calls, UINT32_MAX) },
 	      "");
-	messages_end_line();
 	log_once("a kernel gave up calls that the host did not take in time; the report counts "
 		 "them");
 }
@@ -93,39 +92,33 @@ static void echo_byte(char byte)
 	echo.bytes[echo.used++] = (char)(is_control ? '?' : byte);
 }
 
-void messages_end_line(void)
-{
-	if (echo.exchange)
-		echo_byte('\n');
-	echo.exchange = NULL;
-	echo_flush();
-}
-
 void message_print(const struct exchange *exchange, const char *text)
 {
 	struct speaker speaker = speaker_of(exchange);
 	char label[MESSAGE_LABEL_SIZE];
+	bool in_line;
 
 	store_from(exchange, speaker, MESSAGE_PRINT, exchange->head[NPU_HEAD_CLOCK], text);
 	message_label(label, speaker.kernel ? speaker.kernel->name : NULL, speaker.launch,
 		      (uint32_t)exchange->head[NPU_HEAD_BLOCK]);
-	if (echo.exchange != exchange || strcmp(label, echo.label) != 0)
-		messages_end_line();
+	in_line = echo.exchange == exchange && !strcmp(label, echo.label) &&
+		  atomic_exchange(&log_line_is_open, false);
+	log_end_line();
+	echo.exchange = exchange;
 	memcpy(echo.label, label, sizeof(label));
-	for (; *text; text++) {
-		for (const char *at = label; !echo.exchange && *at; at++)
+	for (; *text; in_line = *text++ != '\n') {
+		for (const char *at = label; !in_line && *at; at++)
 			echo_byte(*at);
 		echo_byte(*text);
-		echo.exchange = *text == '\n' ? NULL : exchange;
 	}
 	echo_flush();
+	log_line_is_open = in_line;
 }
 
 struct finding finding_of_call(const struct exchange *exchange, enum trace_finding_kind kind)
 {
 	struct speaker speaker = speaker_of(exchange);
 
-	messages_end_line();
 	return (struct finding){ .kind = kind,
 				 .kernel = speaker.kernel,
 				 .launch = speaker.launch,

@@ -11,10 +11,7 @@ void message_record(const struct exchange *exchange, enum trace_message_kind kin
 void message_print(const struct exchange *exchange, const char *text);
 void message_dropped(const struct exchange *exchange, uint64_t calls);
 
-/* Ends the line that a kernel left open, before anyone else writes. */
-void messages_end_line(void);
-
-/* A finding with the caller filled in, for reporting at once. */
+/* A finding with the caller filled in. */
 struct finding finding_of_call(const struct exchange *exchange, enum trace_finding_kind kind);
 
 /* Reports what the block did wrong, and returns the turn that ends the call. */

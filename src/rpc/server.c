@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "rpc/channel.h"
 #include "rpc/links.h"
-#include "rpc/messages.h"
 
 enum {
 	/* A kernel that has just called is likely to call again. */
@@ -49,7 +48,7 @@ static void answer(uint64_t question)
 {
 	channels_obey();
 	channels_serve();
-	messages_end_line();
+	log_end_line();
 	pthread_mutex_lock(&lock);
 	answered = question;
 	pthread_cond_broadcast(&caught_up);

@@ -169,6 +169,7 @@ test_a_bad_call_is_a_finding_and_the_server_goes_on() {
 	for place in host device; do
 		run record --mailbox $place "$HOST" misbehave:1:0:{0..15} sync
 		expect_equal "$(sort -u out)" "misbehave 1"
+		expect_match err '^\[misbehave #4, block 0\] 1 $'
 		expect_equal "$(jq -r '.findings[] | "\(.launch) \(.kind) \(.count) \(.message)"' report.json |
 			sed 's/0x[0-9a-f]\{9,\}/ADDRESS/' | sort -n)" "\
 1 bad-rpc 1 block 0 called the unknown service 0x1234

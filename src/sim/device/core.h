@@ -22,7 +22,7 @@ struct line {
 struct block_run {
 	uint32_t index;
 	uint32_t core;
-	uint64_t wave; /* unique in the process */
+	uint64_t wave;		  /* unique in the process */
 	uint64_t *work_ns;	  /* of its core, since the kernel began */
 	bool has_waited, polling; /* the second until it writes, or reads something else */
 

@@ -267,7 +267,7 @@ KERNEL(flood)
 
 KERNEL(crash)
 {
-	npu_printf("about to read %p", (NPU_GM void *)64);
+	npu_printf("about to read %p\n", (NPU_GM void *)64);
 	return npu_load_u64((NPU_GM uint64_t *)64);
 }
 
