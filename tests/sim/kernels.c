@@ -110,8 +110,6 @@ NPU_KERNEL void stamp(NPU_GM uint64_t *word)
 
 #define WORDS_PER_LINE (NPU_CACHE_LINE / sizeof(uint64_t))
 
-uint64_t npusim_core_idx(void);
-
 NPU_INLINE void await(NPU_GM const uint64_t *word, uint64_t value)
 {
 	while (npu_load_u64(word) < value)

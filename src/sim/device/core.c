@@ -40,13 +40,20 @@ static char *put_number(char *before, long number)
 	return before;
 }
 
+static char *put_text(char *before, const char *text)
+{
+	for (size_t left = strlen(text); left;)
+		*--before = text[--left];
+	return before;
+}
+
 /* The host opened it after this process began, to import another program's memory. */
 static long open_host_file(int file)
 {
 	char path[64] = "", *start = put_number(path + sizeof(path) - 1, file);
 
-	start = put_number(memcpy(start - 4, "/fd/", 4), syscall(SYS_getppid));
-	return syscall(SYS_openat, (long)AT_FDCWD, memcpy(start - 6, "/proc/", 6), (long)O_RDWR);
+	start = put_number(put_text(start, "/fd/"), syscall(SYS_getppid));
+	return syscall(SYS_openat, (long)AT_FDCWD, put_text(start, "/proc/"), (long)O_RDWR);
 }
 
 static bool add_view(uint64_t address)

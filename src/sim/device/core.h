@@ -20,6 +20,7 @@ struct line {
 
 /* A block that has started and not ended, with what its core holds for it. */
 struct block_run {
+	_Alignas(NPU_DMA_ALIGN) uint8_t local[NPU_LOCAL_BYTES];
 	uint32_t index;
 	uint32_t core;
 	uint64_t wave;		  /* unique in the process */
@@ -32,7 +33,6 @@ struct block_run {
 	uint64_t reads, last_reads; /* what it read since the last flush, and before that */
 	unsigned polls;
 	struct line cache[CACHE_LINES];
-	_Alignas(NPU_DMA_ALIGN) uint8_t local[NPU_LOCAL_BYTES];
 };
 
 extern struct mailbox *box;
@@ -59,10 +59,6 @@ void blocks_progress(void);
 
 /* The running block polls memory. Lets the others run. */
 void blocks_poll(void);
-
-/* For kernels. The second returns how long it took, on the wall clock. */
-uint64_t npusim_core_idx(void);
-uint64_t npusim_pause(void);
 
 /* services.c */
 void services_begin_block(void);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/device/core.h"
+#include "npuinject/kernel.h"
 #include "sim/settings.h"
 
 #define MAX_IMAGE_MIB 256

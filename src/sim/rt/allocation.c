@@ -138,7 +138,7 @@ void free_device_blocks(struct device *device)
 {
 	/* Freeing one may free another. */
 	while (!LIST_EMPTY(&device->blocks))
-		block_free(LIST_FIRST(&device->blocks));
+		block_free(LIST_FIRST(&device->blocks)); /* NOLINT(clang-analyzer-unix.Malloc) */
 }
 
 static uint64_t page_for(rtMemType_t type, uint64_t bytes)

@@ -57,19 +57,14 @@ static void forget(struct share *share)
 	free(share);
 }
 
-static struct share *share_within(struct range range)
-{
-	struct share *share = LIST_FIRST(&shares);
-
-	while (share && (share->address < range.start || share->address >= range.end))
-		share = LIST_NEXT(share, link);
-	return share;
-}
-
 void forget_shared(const struct block *block)
 {
-	for (struct share *share; (share = share_within(block->range));)
-		forget(share);
+	/* Forgetting an export frees a block, but one that is shared by nobody. */
+	for (struct share *share = LIST_FIRST(&shares), *next; share; share = next) {
+		next = LIST_NEXT(share, link);
+		if (share->address >= block->range.start && share->address < block->range.end)
+			forget(share);
+	}
 }
 
 /* A process may import what it has exported, and then closes the import first. */

@@ -49,19 +49,19 @@ struct device {
 	struct context primary;
 	unsigned references; /* to the primary context */
 	unsigned event_ids;
+	struct quota quota;
+	unsigned idle_workers;
 	uint64_t session; /* changes when the last context goes, and memory and code with it */
 	LIST_HEAD(, block) blocks;
 	uint64_t memory_used;
 	uint64_t sync_address;
 	struct arena notify_ids;
-	struct quota quota;
 	struct l2 l2;
 
 	TAILQ_HEAD(, stream) streams;
 	bool stream_ids[MAX_STREAMS];
 	uint64_t queued;
 	struct task *turn; /* the task that runs; see engine.c */
-	unsigned idle_workers;
 	pthread_cond_t work;
 };
 
