@@ -331,6 +331,33 @@ START_TEST(a_switch_jumps_to_the_label_that_memory_names)
 }
 END_TEST
 
+START_TEST(a_join_does_not_pass_on_the_record_of_an_earlier_replay)
+{
+	aclrtStream side;
+	aclrtNotify gate;
+	aclrtEvent event;
+	aclmdlRI model;
+
+	start_capturing();
+	side = new_stream();
+	event = new_event(ACL_EVENT_SYNC);
+	OK(aclrtRecordEvent(event, stream));
+	OK(aclrtStreamWaitEvent(side, event));
+	gate = hold(side);
+	OK(aclrtRecordEvent(event, side));
+	OK(aclrtStreamWaitEvent(stream, event));
+	OK(aclrtValueWrite(word, 1, 0, stream));
+	model = end_capture(stream);
+	release(gate);
+	replay(model, 1);
+
+	OK(aclrtMemset(word, 8, 0, 8));
+	OK(aclmdlRIExecuteAsync(model, stream));
+	ck_assert(is_held(stream));
+	ck_assert_uint_eq(read_word(word), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, captured_work_runs_at_each_replay_and_not_before);
@@ -346,4 +373,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, only_a_captured_doorbell_from_the_host_advances);
 	tcase_add_test(tests, an_external_record_and_wait_order_two_graphs);
 	tcase_add_test(tests, a_switch_jumps_to_the_label_that_memory_names);
+	tcase_add_test(tests, a_join_does_not_pass_on_the_record_of_an_earlier_replay);
 }
