@@ -140,7 +140,8 @@ static struct graph *entry_of(const void *handle)
 	}
 	graph->next = graphs;
 	map_put(&graphs_by_handle, (uintptr_t)handle, 0, (uintptr_t)graph);
-	return graphs = graph;
+	graphs = graph;
+	return graph;
 }
 
 static struct graph *begin_graph(const void *handle, struct context *context,

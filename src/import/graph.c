@@ -43,9 +43,10 @@ static struct file_graph *graph_at(const struct graph_reader *reading, uint32_t 
 
 static struct file_task *task_at(const struct graph_reader *reading, uint32_t id, uint32_t graph)
 {
-	struct file_task *task = id < reading->tasks.count ? &reading->tasks.items[id] : NULL;
+	const struct trace_part *part =
+		id < reading->tasks.count ? reading->tasks.items[id].part : NULL;
 
-	return task && task->part && task->part->graph == graph ? task : NULL;
+	return part && part->graph == graph ? &reading->tasks.items[id] : NULL;
 }
 
 static struct graph_kernel *row_of(struct graph_reader *reading, struct graph *graph,

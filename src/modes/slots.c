@@ -66,7 +66,8 @@ struct slots *slots_add(const struct graph *graph, unsigned level, uint32_t tick
 	slots->graph_id = graph->id;
 	slots->context = graph->context;
 	slots->next = newest;
-	return newest = slots;
+	newest = slots;
+	return slots;
 }
 
 static bool has_lost_its_graph(const struct slots *slots)

@@ -32,11 +32,11 @@ test_a_group_is_timed_as_one_and_shown_with_its_members() {
 		expect_match err '^PyPTO_sum_1 +10 +10 .* PyptoRun \(1 block\), PyptoRun \(4 blocks\), PyPTO_sum_1 \(8 blocks\)'
 		expect_json report.json '[.kernels[] | select(.name == "PyptoRun") | [.samples, .skipped]] ==
 			[range(2) | [0, {cooperating: 10}]]'
-		launches 'select(.kernel == "PyPTO_sum_1") | .device_us' >times
+		launches 'select(.kernel == "PyPTO_sum_1") | .device_us' >measured
 		expect_log '[map(select(.kernel == "PyptoRun" and .blocks == 1) | .start_ns),
 				map(select(.kernel == "PyPTO_sum_1") | .end_ns), $times] | transpose |
 			length == 10 and all(((.[1] - .[0]) / 1000) as $true |
-				$true > 40 and .[2] >= $true and .[2] < $true + 10)' --slurpfile times times
+				$true > 40 and .[2] >= $true and .[2] < $true + 10)' --slurpfile times measured
 	done
 	expect_equal "$(records 'select(.type == "cooperation") | .members | length' | uniq -c | xargs)" "10 3"
 }

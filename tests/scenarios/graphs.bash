@@ -1,5 +1,5 @@
 # What the scenarios of graphs, FFTS+ tasks and cooperating launches share.
-# shellcheck shell=bash source=shim.bash
+# shellcheck shell=bash source=shim.bash disable=SC2034 # The scenarios use these.
 . "$SOURCE/tests/scenarios/shim.bash"
 
 APP=$PROGRAMS/graph_app
