@@ -161,6 +161,15 @@ test_the_library_needs_only_the_c_library_and_exports_only_the_table() {
 		"$({
 			sed -n 's/^ENTRY([^,]*, \([a-zA-Z0-9]*\),.*/\1/p; s/^PROCEDURE(\([a-zA-Z0-9]*\),.*/\1/p' \
 				"$SOURCE"/src/cann/*_points.def
-			printf '%s\n' dladdr dlsym InitInjectionMstx npuinject_case
+			printf '%s\n' dladdr dlsym InitInjectionMstx npuinject_case npuinject_step
 		} | sort)"
+}
+
+# These are older than their versions, which they got when they moved into libc.so.
+test_the_library_uses_nothing_that_glibc_2_17_lacks() {
+	local moved='dl(close|error|open|vsym)|f?stat|pthread_(create|detach|once|sigmask|setname_np|'
+	moved+='key_create|setspecific|condattr_setclock|mutex_(timed|try)lock|rwlock_(rd|timedwr|un)lock)'
+	readelf -W --dyn-syms "$SHIM" | sed -En 's/.* UND ([^@]+)@GLIBC_2\.([0-9]+).*/\2 \1/p' >versions
+	expect_match versions ' mmap$'
+	expect_equal "$(awk '$1 > 17 { print $2 }' versions | grep -Evx "$moved" || true)" ""
 }
