@@ -85,6 +85,13 @@ test_what_no_reading_follows_is_swept_and_blamed_less_surely() {
 	expect_json report.json '.unchecked.hidden_arguments == 1'
 }
 
+test_many_buffers_take_turns_in_sweeps() {
+	check 137 "$GUARDED" distant 1500 1
+	expect_json report.json '.findings == []'
+	check 137 "$GUARDED" distant 1500 2
+	expect_findings '.kind, .certainty, .offset' "overflow possible 200"
+}
+
 test_a_stream_that_is_held_keeps_its_room() {
 	check 1 "$GUARDED" held 1500
 	expect_findings '.kind, .launch, .certainty' "overflow 1500 possible"
@@ -176,7 +183,8 @@ test_only_the_stubs_status_buffer_may_be_freed_in_flight() {
 	expect_clean stub 8
 	expect_json report.json '.unchecked.status_buffer == 5'
 	check 1 "$GUARDED" stub 16
-	expect_findings '.kind, .count' "free-in-flight 5"
+	expect_findings '.kind, .count' "free-in-flight 5
+use-after-free 1"
 }
 
 test_any_way_to_wait_will_do_before_a_free() {
@@ -194,6 +202,8 @@ test_a_capture_is_left_alone_and_each_replay_is_checked() {
 test_kernels_that_wait_for_each_other_finish() {
 	check 0 "$GUARDED" meeting
 	expect_json report.json '.findings == [] and .checked.launches == 2'
+	check 0 "$GUARDED" hogging
+	expect_no_match err 'stood still'
 }
 
 test_with_no_room_the_allocation_succeeds_unguarded() {

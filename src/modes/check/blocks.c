@@ -116,8 +116,6 @@ void block_move(struct block *block, enum block_state state)
 	block->state = state;
 	block->armed &= state == BLOCK_LIVE;
 	join_list(block, false);
-	if (lists[BLOCK_RELEASED].count > MOST_RELEASED)
-		forget(TAILQ_FIRST(&lists[BLOCK_RELEASED].blocks));
 }
 
 struct block *block_hold(uintptr_t address)
@@ -182,6 +180,8 @@ struct block *block_new(struct call *call, const struct memory_operation *memory
 void block_list(struct block *block)
 {
 	blocks_lock();
+	if (lists[BLOCK_RELEASED].count > MOST_RELEASED)
+		forget(TAILQ_FIRST(&lists[BLOCK_RELEASED].blocks));
 	for (struct block *stale; (stale = find(block->base, block->limit));)
 		forget(stale);
 	block->made_at = clock_ticks();

@@ -31,7 +31,9 @@ enum block_state {
 };
 
 enum {
-	REMEMBERED_STREAMS = 4
+	REMEMBERED_STREAMS = 4,
+	STATUS_BUFFER_BYTES =
+		8, /* which Ascend C's stubs allocate for each launch, and free at once */
 };
 
 /*

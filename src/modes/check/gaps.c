@@ -28,10 +28,11 @@ static LIST_HEAD(, gap) open_gaps;
 static __thread struct watch *watches;
 static __thread size_t count;
 
-static void let_go(struct gap *gap)
+static void let_go(struct gap *gap, unsigned holds)
 {
 	pthread_mutex_lock(&lock);
-	if (!--gap->holds) {
+	gap->holds -= holds;
+	if (!gap->holds) {
 		LIST_REMOVE(gap, link);
 		free(gap);
 	}
@@ -51,7 +52,7 @@ void gap_arrived(const struct watch *watch, const struct guard_damage *damage)
 	in_region.block = &gap->region;
 	if (counts && !traffic_crossed(watch->deed.serial))
 		watch_report(&in_region, damage);
-	let_go(gap);
+	let_go(gap, 1);
 }
 
 /* A stream-ordered pool takes a workspace back before the launch that uses it. */
@@ -108,7 +109,7 @@ static void watch_gap(const struct view *view, const struct buffer *buffer, uint
 	if (end < gap->region.limit)
 		count++;
 	else
-		let_go(gap);
+		let_go(gap, 1);
 }
 
 /* Keeps only those that it could queue. */
@@ -121,12 +122,8 @@ static void read_gaps(struct call *call)
 		watches[at].gap->holds++;
 	pthread_mutex_unlock(&lock);
 	queued = probes_queue(call, call->stream, watches, count, PROBE_LAUNCH);
-	while (count > queued) {
-		struct gap *gap = watches[--count].gap;
-
-		gap_arrived(&watches[count], NULL);
-		let_go(gap);
-	}
+	while (count > queued)
+		let_go(watches[--count].gap, 2);
 }
 
 static void before_launch(struct call *call, const struct operation *operation)
@@ -148,7 +145,7 @@ static void before_launch(struct call *call, const struct operation *operation)
 			     region_at(buffer->pointer, &start, &end);
 
 		if (known && can_compare && count < MOST_GAPS &&
-		    (watches || (watches = malloc(MOST_GAPS * sizeof(*watches))))) {
+		    (watches || (watches = calloc(MOST_GAPS, sizeof(*watches))))) {
 			if (!is_watched(end))
 				watch_gap(view, buffer, start, end);
 		} else {
@@ -168,7 +165,7 @@ static void after_launch(struct call *call, const struct operation *operation)
 	if (!call->result && latest_serial() == launch_view()->deed.serial)
 		read_gaps(call);
 	while (count)
-		let_go(watches[--count].gap);
+		let_go(watches[--count].gap, 1);
 	free(watches);
 }
 

@@ -212,6 +212,16 @@ static void read_guards(struct block *block)
 }
 
 /* Poison would change what unfinished work reads, and be blamed on what that work writes. */
+static bool may_poison(const struct block *block, bool after_sync)
+{
+	bool status_in_graph =
+		block->captured.kernel && block->end - block->start == STATUS_BUFFER_BYTES;
+
+	return (after_sync || !block_in_flight(block)) && block->holds == 1 && !status_in_graph &&
+	       block->limit - block->base <= session.options.quarantine;
+}
+
+/* False when another thread has freed it first. */
 static bool quarantine(struct block *block, bool after_sync)
 {
 	struct watch watch;
@@ -222,8 +232,7 @@ static bool quarantine(struct block *block, bool after_sync)
 	live = block->state == BLOCK_LIVE && block->listed;
 	if (live) {
 		block_move(block, BLOCK_QUARANTINED);
-		block->armed = (after_sync || !block_in_flight(block)) && block->holds == 1 &&
-			       block->limit - block->base <= session.options.quarantine;
+		block->armed = may_poison(block, after_sync);
 		count = watches_of(block, 0, SIZE_MAX, &watch);
 		block->armed = false;
 	}

@@ -15,6 +15,7 @@ enum {
 	FREED_BYTES_PER_LAUNCH = 128 << 10,
 	/* Of each list. More take turns, so that a synchronize costs no more than this. */
 	BLOCKS_PER_SWEEP = 1024,
+	BLOCKS_PER_COPIED_SWEEP = 64,
 	ANY_DEVICE = -2,
 };
 
@@ -276,8 +277,11 @@ static void after_sync(struct call *call, const struct operation *operation)
 	/* A check that replays a launch changes its guards meanwhile. */
 	if (checking(CHECKS_THAT_PAUSE))
 		quiet_before(call, &work);
-	sweep(call, stream && stream->context == context && !stream->origin_unknown ? stream : NULL,
-	      context->device, BLOCKS_PER_SWEEP, GUARD_BYTES);
+	/* Work on another stream may hold every core until what follows on this one has run. */
+	if (stream && stream->context == context && !stream->origin_unknown && traffic_spares(NULL))
+		sweep(call, stream, context->device, BLOCKS_PER_SWEEP, GUARD_BYTES);
+	else
+		sweep(call, NULL, context->device, BLOCKS_PER_COPIED_SWEEP, GUARD_BYTES);
 	if (checking(CHECKS_THAT_PAUSE))
 		quiet_after(call, &work);
 }

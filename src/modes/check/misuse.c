@@ -8,10 +8,6 @@
 #include "modes/check/transfers.h"
 #include "modes/quiet.h"
 
-enum {
-	STATUS_BUFFER_BYTES = 8
-};
-
 static __thread uint64_t own_last_launch;
 
 static void before_launch(struct call *call, const struct operation *operation)
@@ -128,7 +124,6 @@ static void note_transfers(const struct call *call, const struct operation *oper
 	tally(TALLY_COPIES);
 }
 
-/* Ascend C's stubs allocate one for each launch, and free it as soon as the launch is queued. */
 static bool is_status_buffer(const struct block *block, const struct use *use)
 {
 	return block->end - block->start == STATUS_BUFFER_BYTES && block->users == 1 &&

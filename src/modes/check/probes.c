@@ -264,7 +264,7 @@ static struct probe *make_probe(struct desk *desk, const struct watch *watches, 
 	}
 	head.reading.count = taken;
 	head.reading.ticket = ++desk->tickets;
-	head.reading.spans = head.spans = malloc(taken * sizeof(*head.spans));
+	head.reading.spans = head.spans = taken ? malloc(taken * sizeof(*head.spans)) : NULL;
 	probe = head.spans ? malloc(sizeof(*probe) + taken * sizeof(*watches)) : NULL;
 	if (!probe) {
 		free(head.spans);

@@ -1,6 +1,7 @@
 /* Programs that are right, in ways that a sanitizer could take for wrong. */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "app/mstx_client.h"
 #include "guarded.h"
@@ -174,18 +175,27 @@ STORY(neighbours)
 	end(stream);
 }
 
+static void launch_as_a_stub(aclrtStream stream, uint64_t bytes)
+{
+	void *status;
+
+	MUST(rtMalloc(&status, bytes, 0, 0));
+	poke(stream, (uintptr_t)status, 0, 8);
+	MUST(rtFree(status));
+}
+
 /* stub BYTES: as Ascend C's host stub does, when that is 8. The kernel does write its status. */
 STORY(stub)
 {
 	aclrtStream stream = begin();
+	aclmdlRI model;
 
-	for (int round = 0; round < 5; round++) {
-		void *status;
-
-		MUST(rtMalloc(&status, number(words[0]), 0, 0));
-		poke(stream, (uintptr_t)status, 0, 8);
-		MUST(rtFree(status));
-	}
+	for (int round = 0; round < 5; round++)
+		launch_as_a_stub(stream, number(words[0]));
+	MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+	launch_as_a_stub(stream, number(words[0]));
+	MUST(aclmdlRICaptureEnd(stream, &model));
+	MUST(aclmdlRIExecuteAsync(model, stream));
 	end(stream);
 }
 
@@ -247,6 +257,25 @@ STORY(graph)
 	MUST(aclrtDestroyStream(other));
 	release((uintptr_t)buffer);
 	release(beside);
+	end(stream);
+}
+
+/* One kernel holds every vector core until a copy on another stream lets it go. */
+STORY(hogging)
+{
+	aclrtStream stream = begin(), other = new_stream();
+	uintptr_t left = allocate(8), right = allocate(8), idle = allocate(8);
+	aclrtEvent done;
+
+	MUST(aclrtCreateEvent(&done));
+	poke(other, idle, 0, 8);
+	MUST(aclrtRecordEvent(done, other));
+	MUST(aclrtSynchronizeEvent(done));
+	MUST(LAUNCH(kernel("meet"), 48, stream, left, right));
+	while (!read_word(left))
+		usleep(1000);
+	wait_for(other);
+	MUST(aclrtMemsetAsync((void *)right, 8, 1, 8, other));
 	end(stream);
 }
 

@@ -65,6 +65,21 @@ STORY(freed)
 	raise(SIGKILL);
 }
 
+/* distant ALLOCATIONS ROUNDS: the first round writes past the last, which no argument names. */
+STORY(distant)
+{
+	aclrtStream stream = begin();
+	uintptr_t first = allocate(64), last = first;
+
+	for (uint64_t left = number(words[0]); left--;)
+		last = allocate(64);
+	for (uint64_t round = 0; round < number(words[1]); round++) {
+		poke(stream, first, (int64_t)(last - first) + 200, !round);
+		wait_for(stream);
+	}
+	raise(SIGKILL);
+}
+
 /* churn SIZE TIMES: prints how much of the device's memory is missing afterwards. */
 STORY(churn)
 {
@@ -168,6 +183,6 @@ STORY(crowd)
 		MUST(aclrtRecordEvent(done, stream));
 		MUST(aclrtSynchronizeEvent(done));
 	}
-	printf("%" PRIu64 " 0\n", total / bursts / BURST);
+	printf("%" PRIu64 " 0\n", total / number(words[1]));
 	free(buffers);
 }
