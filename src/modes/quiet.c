@@ -8,7 +8,7 @@
 #include "modes/footprint.h"
 
 enum {
-	BRIEF_WAIT_MS = 500
+	BRIEF_WAITS_IN_LIMIT = 20
 };
 
 /* Threads that launch without pause must not keep a replay waiting. */
@@ -86,7 +86,7 @@ bool quiet_try_stream(struct stream *stream, bool may_be_held)
 	/* It timed out before, so it is not waited for again until it has finished. */
 	if (stream->samples.will_not_drain && !cann_stream_is_idle(stream->handle))
 		return false;
-	return !drain(stream, may_be_held ? BRIEF_WAIT_MS : wait_limit_ms());
+	return !drain(stream, wait_limit_ms() / (may_be_held ? BRIEF_WAITS_IN_LIMIT : 1));
 }
 
 static bool drain_in_its_context(struct stream *stream, const struct context *current, bool held)

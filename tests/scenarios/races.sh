@@ -5,6 +5,9 @@
 APP=$PROGRAMS/races_app
 export TEST_KERNELS=$PROGRAMS/races/kernels.o
 
+# So that a busy machine is not taken for a stream that is held.
+export NPUINJECT_WAIT_LIMIT=600
+
 # check STATUS CHECKS [OPTION...] -- STORY...: leaves the report in report.json.
 check() {
 	local at status=$1 options=(--checks "$2")
@@ -65,7 +68,8 @@ test_an_address_that_comes_again_is_another_buffer() {
 }
 
 test_a_stream_that_waits_for_a_later_record_is_not_waited_for() {
-	check 0 "$MOST" --wait-limit 600 -- waits_first
+	check 0 "$MOST" --wait-limit 30 -- waits_first
+	[ "$SECONDS" -lt 30 ]
 	expect_findings
 	expect_equal "$(cat out)" $'8\n7'
 	expect_json report.json '.unchecked.busy == 2 and .checked.watched == 1'
@@ -75,13 +79,13 @@ test_a_stream_that_waits_for_a_later_record_is_not_waited_for() {
 test_kernels_that_wait_for_each_other_time_out_and_are_named() {
 	local when
 	for when in early late; do
-		check 0 "$MOST" --wait-limit 2 -- interlocks "$when"
+		check 0 "$MOST" --wait-limit 2 --exclude stamp -- interlocks "$when"
 		expect_equal "$(cat out)" $'8\n7'
 		expect_findings
 		expect_match err 'consume has not finished after 2 s.*--exclude'
 		expect_json report.json '.unchecked.waiting == 1'
 	done
-	check 3 "$MOST" --wait-limit 600 --exclude consume,put -- interlocks early
+	check 3 "$MOST" --exclude stamp,consume,put -- interlocks early
 	expect_equal "$(cat out)" $'8\n7'
 }
 
@@ -90,7 +94,15 @@ test_a_capture_is_left_alone_and_its_replays_count_as_writes() {
 	expect_findings
 	expect_equal "$(cat out)" 9
 	expect_json report.json '.unchecked.capture == 2 and .unchecked.unfilled == 1 and
-		.checked.poisoned == 1'
+		.checked.poisoned == 1 and .unchecked.unwatched == 2'
+}
+
+test_a_graph_is_watched_for_what_it_writes() {
+	check 0 "$MOST" -- replays
+	expect_findings
+	check 1 sync -- replays wrongly
+	expect_findings 'error missing-sync graph 1 - 0 4 1'
+	expect_equal "$(device_kernels .kernel | wc -l)" 1
 }
 
 # The scan kernel, and then the copies that stand in for it.

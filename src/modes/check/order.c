@@ -32,7 +32,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map lanes, signals;
 static struct clock host;
 static uint64_t now;
-static bool graphs_signal; /* some graph records, waits or calls back */
+static atomic_bool graphs_signal; /* some graph records, waits or calls back */
 static bool has_peers;
 static bool out_of_memory; /* from then on, everything is in order */
 
@@ -388,6 +388,11 @@ void order_cast_doubt(struct stream *stream, enum order_doubt how)
 void order_note_idle(struct stream *stream)
 {
 	WITH_LANE(stream, settle(&lane->clock));
+}
+
+bool order_graphs_may_wait(void)
+{
+	return graphs_signal;
 }
 
 void order_publish(struct stream *stream)

@@ -37,6 +37,9 @@ enum order_doubt order_doubt(struct stream *stream);
 void order_cast_doubt(struct stream *stream, enum order_doubt doubt);
 void order_note_idle(struct stream *stream);
 
+/* Whether any graph so far records, waits or calls back. */
+bool order_graphs_may_wait(void);
+
 /* The stream's work so far may tell the host that it is done, through memory or a callback. */
 void order_publish(struct stream *stream);
 

@@ -1,6 +1,7 @@
 /* Stops the device around a launch, and calls the checks that need that. */
 #include "modes/check/paused.h"
 
+#include "modes/check/graph_view.h"
 #include "modes/footprint.h"
 #include "modes/quiet.h"
 #include "modes/repeat.h"
@@ -18,6 +19,7 @@ static struct map waiting_kernels;
 
 /* There is one at a time, from a launch's `before` to its `after`. */
 static struct trial trial;
+static struct view graph_view;
 static unsigned prepared;
 static __thread bool paused;
 
@@ -51,31 +53,64 @@ static bool take_device(struct thread *thread)
 	return taken;
 }
 
+static bool pause_for(const struct call *call, const struct view *view)
+{
+	if (view->refusal != NO_REFUSAL)
+		return false;
+	if (map_get(&waiting_kernels, (uintptr_t)view->deed.kernel, 0)) {
+		order_cast_doubt(view->stream, DOUBT_HELD);
+		tally(TALLY_WAITING);
+		return false;
+	}
+	/* The checks of guards may have queued work there. */
+	view->stream->samples.has_work = true;
+	if (take_device(call->thread))
+		return true;
+	tally(TALLY_BUSY);
+	return false;
+}
+
+static void prepare(struct trial planned, unsigned wanted)
+{
+	trial = planned;
+	prepared = 0;
+	for (size_t at = 0; at < ARRAY_SIZE(checks); at++)
+		if (checking(checks[at]->bit & wanted) && checks[at]->prepare(&trial))
+			prepared |= checks[at]->bit;
+}
+
 static void before_launch(struct call *call, const struct operation *operation)
 {
 	const struct view *view = launch_view();
 
+	footprint_begin();
+	paused = pause_for(call, view);
+	if (paused) {
+		view_fetch_arguments(&operation->launch);
+		prepare((struct trial){ view, &operation->launch, .thread = call->thread },
+			CHECKS_THAT_PAUSE);
+	}
+	footprint_end();
+}
+
+/* A graph is watched for its writes. It is never run again, nor waited for if it may wait for us.
+ */
+static void before_graph(struct call *call, const struct operation *operation)
+{
+	(void)operation;
 	paused = false;
-	if (view->refusal != NO_REFUSAL)
+	if (!checking(CHECK_SYNC))
 		return;
-	if (map_get(&waiting_kernels, (uintptr_t)view->deed.kernel, 0)) {
-		order_cast_doubt(view->stream, DOUBT_HELD);
-		tally(TALLY_WAITING);
+	if (order_graphs_may_wait()) {
+		tally(TALLY_UNWATCHED);
 		return;
 	}
 	footprint_begin();
-	/* The checks of guards may have queued work there. */
-	view->stream->samples.has_work = true;
-	paused = take_device(call->thread);
+	paused = pause_for(call, launch_view());
 	if (paused) {
-		view_fetch_arguments(&operation->launch);
-		trial = (struct trial){ view, &operation->launch, .thread = call->thread };
-		prepared = 0;
-		for (size_t at = 0; at < ARRAY_SIZE(checks); at++)
-			if (checking(checks[at]->bit) && checks[at]->prepare(&trial))
-				prepared |= checks[at]->bit;
-	} else {
-		tally(TALLY_BUSY);
+		graph_view = *launch_view();
+		graph_view_open(&graph_view);
+		prepare((struct trial){ &graph_view, .thread = call->thread }, CHECK_SYNC);
 	}
 	footprint_end();
 }
@@ -120,6 +155,7 @@ static void resume(const struct call *call)
 		if (checking(checks[at]->bit) && checks[at]->release)
 			checks[at]->release();
 	trial_end(&trial);
+	graph_view_close(&graph_view);
 	footprint_end();
 	quiet_swap(false);
 }
@@ -128,12 +164,19 @@ static void after_launch(struct call *call, const struct operation *operation)
 {
 	const struct view *view = launch_view();
 
-	(void)operation;
 	if (paused)
 		resume(call);
+	if (operation->kind == OP_LAUNCH && !call->result && checking(CHECK_SYNC))
+		graph_view_note(view);
 	/* It can raise a flag there, which the host polls. */
 	if (view->stream && reach_has_host_memory(&view->reach))
 		order_publish(view->stream);
 }
 
-const struct mode paused_hooks = { .on = { [OP_LAUNCH] = { before_launch, after_launch } } };
+const struct mode paused_hooks = {
+	.on = {
+		[OP_LAUNCH] = { before_launch, after_launch },
+		[OP_RUN_GRAPH] = { before_graph, after_launch },
+		[OP_DESTROY_GRAPH] = { graph_view_forget, NULL },
+	},
+};

@@ -77,7 +77,7 @@ bool trial_prepare_replays(struct trial *trial)
 	if (trial->outputs.count || !trial->before)
 		return trial->replayed;
 	find_outputs(trial);
-	if (repeat_obstacle(view->deed.kernel, trial->launch) != CAN_REPLAY ||
+	if (!trial->launch || repeat_obstacle(view->deed.kernel, trial->launch) != CAN_REPLAY ||
 	    reach_has_host_memory(&view->reach))
 		tally(TALLY_UNREPEATABLE);
 	else if (!reach_save(&view->reach, view->stream->context->device, &trial->snapshot) ||

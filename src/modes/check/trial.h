@@ -19,7 +19,7 @@ enum trial_state {
 
 struct trial {
 	const struct view *view;
-	const struct launch *launch;
+	const struct launch *launch; /* NULL for a graph */
 	struct thread *thread;
 	struct layout layout;
 	/* Images, from before and after the program's own pass. NULL unless it was watched. */

@@ -237,6 +237,9 @@ STORY(interlocks)
 
 	open_streams();
 	data = allocate(BYTES), result = allocate(BYTES);
+	/* The first launch of all is slow to start. */
+	RUN("stamp", first, result);
+	MUST(aclrtSynchronizeStream(first));
 	if (is(words[0], "early"))
 		RUN("consume", second, result, data);
 	RUN("put", first, data, 0, 1, 7);
@@ -246,6 +249,25 @@ STORY(interlocks)
 	print_word(result);
 	print_word(data);
 	close_streams();
+}
+
+STORY(replays)
+{
+	aclrtStream stream = begin();
+	uintptr_t data = allocate(BYTES);
+	aclrtFuncHandle put = kernel("put");
+	aclmdlRI graph;
+
+	MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+	MUST(LAUNCH(put, 1, stream, data, 0, WORDS, 7));
+	MUST(aclmdlRICaptureEnd(stream, &graph));
+	MUST(aclmdlRIExecuteAsync(graph, stream));
+	if (!is(words[0], "wrongly"))
+		MUST(aclrtSynchronizeStream(stream));
+	print_word(data);
+	MUST(aclrtSynchronizeStream(stream));
+	MUST(aclmdlRIDestroy(graph));
+	end(stream);
 }
 
 enum {
