@@ -54,11 +54,16 @@ bool quiet_swap(bool alone)
 static int drain(struct stream *stream, int32_t limit_ms)
 {
 	struct stream_samples *state = &stream->samples;
-	int error = cann_synchronize(stream->handle, limit_ms);
+	int error;
 
-	state->has_work = state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
-	if (state->has_work)
+	/* First, since other threads may queue more while the lock is shared. */
+	state->has_work = false;
+	error = cann_synchronize(stream->handle, limit_ms);
+	state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+	if (error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT) {
+		state->has_work = true;
 		return error;
+	}
 	if (!state->owed_error && error != ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
 		state->owed_error = error;
 	samples_lock();

@@ -61,6 +61,23 @@ test_neighbours_halves_and_shared_inputs_are_no_race() {
 	expect_findings 'error missing-sync put 1 3136 32 1'
 }
 
+test_a_buffer_runs_on_through_adjacent_mappings() {
+	check 0 "$MOST" --dtype float32 -- spans_mappings
+	expect_findings
+	expect_json report.json '.checked.poisoned == 2'
+	check 1 sync -- spans_mappings wrongly
+	expect_findings 'error missing-sync add 2 2097152 1024 1'
+}
+
+test_a_job_with_collectives_is_watched_and_never_replayed() {
+	. "$SOURCE/tests/scenarios/job.bash"
+	write_launcher 'join=2 add=2 reduce=1 add=1 sync' 'join=2 add=2 reduce=1 add=1 sync'
+	run check --checks "$MOST" ./ranks
+	expect_json report.json '.findings == [] and .checked.watched == 6 and
+		.unchecked.unrepeatable == 6'
+	expect_equal "$(jq -c 'select(.kernel == "add")' device-0.log | wc -l)" 3
+}
+
 test_an_address_that_comes_again_is_another_buffer() {
 	check 0 sync -- reuses_addresses
 	expect_findings
@@ -198,7 +215,7 @@ test_a_tensor_gives_bounds_inside_a_pool() {
 test_a_replay_that_faults_is_a_finding_and_not_the_programs_error() {
 	check 1 uninit -- trusts_garbage
 	expect_equal "$(cat out)" 1
-	expect_json report.json '[.findings[].kind] == ["uninit"]'
+	expect_json report.json '[.findings[].kind] - ["device-error"] == ["uninit"]'
 	expect_match err 'it failed on the device'
 }
 
@@ -214,6 +231,13 @@ test_host_copies_of_never_written_memory() {
 	done
 	check 1 uninit --strict -- copies_back 200
 	expect_findings 'error uninit - - 800 224 1'
+}
+
+test_results_that_are_a_cache_line_apart_are_not_half_written() {
+	check 0 uninit --strict -- spaces_out 16
+	expect_findings
+	check 1 uninit --strict -- spaces_out 32
+	expect_findings 'error uninit - - 4 1020 1'
 }
 
 test_replays_leave_the_program_its_result() {

@@ -143,7 +143,7 @@ static void scan_all(const struct trial *trial)
 static uint8_t *read_numbers(const struct numbers *numbers)
 {
 	uint64_t bytes = interval_bytes(numbers->memory);
-	uint8_t *copy = bytes <= LARGEST_IMAGE ? malloc(bytes) : NULL;
+	uint8_t *copy = bytes && bytes <= LARGEST_IMAGE ? malloc(bytes) : NULL;
 
 	if (copy && device_read(copy, numbers->memory))
 		return copy;

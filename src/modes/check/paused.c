@@ -33,24 +33,17 @@ static bool may_be_held(struct stream *stream)
 	return order_doubt(stream) == DOUBT_HELD;
 }
 
-static bool drain(struct thread *thread)
+/* The first drain shares the lock, which a callback may need before its stream can go on. */
+static bool take_device(struct thread *thread)
 {
-	if (!quiet_drain_device(thread, may_be_held))
+	if (!quiet_drain_device(thread, may_be_held) || !quiet_swap(true))
 		return false;
+	if (any_capture_is_open() || !quiet_drain_device(thread, may_be_held))
+		return quiet_swap(false);
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
 		if (stream->alive && stream->context->device == thread->context->device)
 			order_note_idle(stream);
 	return true;
-}
-
-/* The first drain shares the lock, which a callback may need before its stream can go on. */
-static bool take_device(struct thread *thread)
-{
-	bool taken = drain(thread) && quiet_swap(true);
-
-	if (taken && (any_capture_is_open() || !drain(thread)))
-		taken = quiet_swap(false);
-	return taken;
 }
 
 static bool pause_for(const struct call *call, const struct view *view)

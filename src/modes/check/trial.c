@@ -278,7 +278,7 @@ static struct interval locate(struct trial *trial, enum trace_finding_kind kind,
 	const struct deed *deed = &trial->view->deed;
 	uint64_t question = (uint64_t)deed->stack * FINDING_KINDS + kind;
 	uintptr_t known = map_get(&known_causes, (uintptr_t)deed->kernel, question);
-	struct interval first = poison.set->each[0], bounds;
+	struct interval first, bounds;
 
 	/* The same place in the same list of suspects, which may lie elsewhere by now. */
 	if (known && known - 1 < poison.set->count) {

@@ -19,6 +19,8 @@ static const uint32_t pattern[2] = { 0x81d302b7, 0x01e9836d };
 enum {
 	WORD = sizeof(pattern[0]),
 	SEED_WORDS = 1024,
+	VECTOR_BYTES = 32,
+	LINE_BYTES = 64,
 };
 
 static bool holds_pattern(uintptr_t address, const uint8_t *copy)
@@ -100,6 +102,16 @@ static void report(const struct call *call, const struct side *from, const struc
 		       api_name(call->api), copied, bytes);
 }
 
+/* Blocks keep their results a cache line apart, and rows are rounded up to whole vectors. */
+static bool is_spacing(const struct intervals *found)
+{
+	for (size_t at = 0; at < found->count; at++)
+		if (interval_bytes(found->each[at]) >= LINE_BYTES ||
+		    found->each[at].end % VECTOR_BYTES)
+			return false;
+	return found->count > 1;
+}
+
 static bool has_arrived(const struct call *call, const struct operation *operation)
 {
 	struct stream *stream = call->stream;
@@ -121,6 +133,7 @@ static void copied(const struct call *call, const struct operation *operation)
 		const struct side *from = &transfer.from, *to = &transfer.to;
 		struct intervals found = { 0 };
 		uint64_t in_words = 0;
+		bool all;
 
 		if (!to->start || memory_is_on_device((void *)to->start) ||
 		    !memory_is_on_device((void *)from->start))
@@ -134,8 +147,9 @@ static void copied(const struct call *call, const struct operation *operation)
 			unwritten_find(&found, (struct interval){ start, start + from->width },
 				       (const uint8_t *)(to->start + row * to->pitch));
 		}
-		if (found.count)
-			report(call, from, &found, intervals_bytes(&found) == in_words);
+		all = intervals_bytes(&found) == in_words;
+		if (found.count && (all || !is_spacing(&found)))
+			report(call, from, &found, all);
 		intervals_release(&found);
 	}
 }

@@ -202,18 +202,39 @@ STORY(neighbours)
 		RUN("add", first, pool, shared, 0, WORDS, round);
 		RUN("add", second, pool + BYTES, shared, 0, WORDS, round);
 		/* Halves of one buffer, by the same pointer. */
-		RUN("add", first, pool, pool, 2 * WORDS, 2 * WORDS + 64, 1);
-		RUN("add", second, pool, pool, 2 * WORDS + 64, 2 * WORDS + 128, 1);
+		RUN("add", first, pool, pool, 2UL * WORDS, 2UL * WORDS + 64, 1);
+		RUN("add", second, pool, pool, 2UL * WORDS + 64, 2UL * WORDS + 128, 1);
 		read_word(shared);
 		read_word(pool + (size_t)3 * BYTES);
 	}
 	/* Between the rows that the host copies. */
-	RUN("put", first, pool, 3 * WORDS + 16, 3 * WORDS + 32, 5);
+	RUN("put", first, pool, 3UL * WORDS + 16, 3UL * WORDS + 32, 5);
 	MUST(aclrtMemcpy2d(rows, sizeof(rows[0]), (void *)(pool + (size_t)3 * BYTES),
 			   is(words[0], "wrongly") ? 64 : 128, sizeof(rows[0]), 4,
 			   ACL_MEMCPY_DEVICE_TO_HOST));
 	MUST(aclrtSynchronizeDevice());
 	print_word(pool + (size_t)2 * BYTES);
+	close_streams();
+}
+
+/* The pointer is in one mapping, and what the two streams have in common is in the next. */
+STORY(spans_mappings)
+{
+	aclrtPhysicalMemProp properties = { .memAttr = ACL_HBM_MEM_HUGE,
+					    .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
+	const size_t granule = 2 << 20, seam = granule / 4;
+	aclrtDrvMemHandle physical;
+	char *addresses;
+
+	open_streams();
+	MUST(aclrtReserveMemAddress((void **)&addresses, 2 * granule, 0, NULL, 0));
+	for (size_t at = 0; at < 2; at++) {
+		MUST(aclrtMallocPhysical(&physical, granule, &properties, 0));
+		MUST(aclrtMapMem(addresses + at * granule, granule, 0, physical, 0));
+	}
+	RUN("put", first, (uintptr_t)addresses, seam, seam + WORDS, 0x01010101);
+	by_event(is(words[0], "wrongly") ? idle : first, second);
+	RUN("add", second, allocate(granule + BYTES), (uintptr_t)addresses, seam, seam + WORDS, 1);
 	close_streams();
 }
 

@@ -135,6 +135,20 @@ STORY(copies_back)
 	end(stream);
 }
 
+/* One word in so many is written, and the host copies all. */
+STORY(spaces_out)
+{
+	static uint32_t host[WORDS];
+	aclrtStream stream = begin();
+	uintptr_t data = unwritten(BYTES);
+
+	for (uint64_t at = 0; at < WORDS; at += number(words[0]))
+		RUN("put", stream, data, at, at + 1, 1);
+	MUST(aclrtSynchronizeStream(stream));
+	MUST(aclrtMemcpy(host, BYTES, (void *)data, BYTES, ACL_MEMCPY_DEVICE_TO_HOST));
+	end(stream);
+}
+
 /* Counts to three where no argument points, with the arguments in device memory. */
 STORY(counts_far)
 {
