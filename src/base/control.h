@@ -17,6 +17,9 @@ enum {
 	NEXT_STEP = -2,
 };
 
+#define WHERE_STEPS_COME_FROM \
+	"steps come from --step-kernel, mstx ranges named 'step N' or npuinject_step()"
+
 enum window_state {
 	WINDOW_IDLE,
 	WINDOW_ARMED, /* waits for its step or its time */

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/datagram.h"
 #include "base/dtype.h"
 #include "base/environment.h"
 
@@ -61,6 +62,10 @@ const struct option_spec option_table[] = {
 	       .implied = "256M", .minimum = 64 << 10,
 	       .help = "save a failed launch's arguments and buffers, up to SIZE (default: 256M)"),
 	OPTION("paused", "PAUSED", FLAG, paused, .help = "start idle, and wait for npuinject ctl"),
+	OPTION("dynolog", "DYNOLOG", TEXT, dynolog, .value_name = "SOCKET",
+	       .implied = DEFAULT_DYNOLOG,
+	       .help = "start idle, and also obey the dynolog daemon (default: msmonitor's "
+		       "socket)"),
 	OPTION("delay", "DELAY", SECONDS, delay_ns, .value_name = "SECONDS",
 	       .help = "stay idle for this long after the first runtime call"),
 	OPTION("duration", "DURATION", SECONDS, duration_ns, .value_name = "SECONDS", .minimum = 1,
@@ -323,6 +328,11 @@ bool options_settle(struct options *options, struct option_error *error)
 			 "%s must see every call, so --paused, --dynolog, --delay and --duration "
 			 "are only for record and time",
 			 run_mode_names[options->mode]);
+		return false;
+	}
+	if (options->dynolog && !address_parse(&(struct address){ 0 }, options->dynolog)) {
+		snprintf(error->text, sizeof(error->text),
+			 "'%.200s' is too long for the socket of --dynolog", options->dynolog);
 		return false;
 	}
 	options->graph_kernels &=

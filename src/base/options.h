@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define DEFAULT_DYNOLOG "default" /* where msmonitor listens */
 #define DEFAULT_SIM_SOC "Ascend910B1"
 
 /* What the processes of one run tell each other. Users do not set these. */

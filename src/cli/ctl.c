@@ -132,8 +132,7 @@ static void say_if_steps_are_unknown(const struct peers *peers)
 	foreach(peer, &peers->list)
 		if (peer->reply.window.state == WINDOW_ARMED &&
 		    peer->reply.window.step == NO_STEP) {
-			log_message("process %d has shown no step so far; steps come from "
-				    "--step-kernel, mstx ranges named 'step N' or npuinject_step()",
+			log_message("process %d has shown no step so far; " WHERE_STEPS_COME_FROM,
 				    (int)peer->pid);
 			return;
 		}

@@ -8,7 +8,8 @@
 	X(record)   \
 	X(time)     \
 	X(bench)    \
-	X(check) X(ctl) X(report) X(export) X(compare) X(inspect) X(doctor) X(build_kernels)
+	X(check)    \
+	X(ctl) X(relay) X(report) X(export) X(compare) X(inspect) X(doctor) X(build_kernels)
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

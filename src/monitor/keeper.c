@@ -234,7 +234,7 @@ void keeper_prepare(const struct keeper_setup *setup)
 
 #define REFUSE(...) (snprintf(refusal->text, sizeof(refusal->text), __VA_ARGS__), false)
 
-static bool can_start(const struct window_request *request, struct option_error *refusal)
+bool keeper_can_start(const struct window_request *request, struct option_error *refusal)
 {
 	int64_t step = steps_current();
 
@@ -293,7 +293,7 @@ bool keeper_start(const struct window_request *request, const struct window_owne
 	if (request->stacks)
 		stacks_prepare();
 	pthread_mutex_lock(&lock);
-	started = can_start(request, refusal) && start(request, owner, refusal);
+	started = keeper_can_start(request, refusal) && start(request, owner, refusal);
 	pthread_mutex_unlock(&lock);
 	return started;
 }
@@ -301,6 +301,11 @@ bool keeper_start(const struct window_request *request, const struct window_owne
 void keeper_stop(void)
 {
 	window_close();
+}
+
+void keeper_wake(void)
+{
+	duty_wake(&duty);
 }
 
 const struct window_owner *keeper_status(struct window_status *status)

@@ -27,7 +27,11 @@ void keeper_prepare(const struct keeper_setup *setup);
 /* False, with the reason, when there will be no such window. `owner` may be NULL. */
 bool keeper_start(const struct window_request *request, const struct window_owner *owner,
 		  struct option_error *refusal);
+bool keeper_can_start(const struct window_request *request, struct option_error *refusal);
 void keeper_stop(void);
+
+/* After a change of piece_ns. */
+void keeper_wake(void);
 
 /* Returns the owner, while there is a window. */
 const struct window_owner *keeper_status(struct window_status *status);

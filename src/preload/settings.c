@@ -82,6 +82,17 @@ static void read_rules(const char *path)
 	free(text);
 }
 
+/* The program may change its folder, and so may its children. */
+static void anchor_dynolog(void)
+{
+	static char path[PATH_MAX];
+	const char *socket = settings.options.dynolog;
+
+	if (socket && *socket != '@' && strcmp(socket, DEFAULT_DYNOLOG) != 0 &&
+	    !run_folder_path(socket, path))
+		environment_set("NPUINJECT_DYNOLOG", settings.options.dynolog = path);
+}
+
 static void read_settings(void)
 {
 	struct options *options = &settings.options;
@@ -99,6 +110,7 @@ static void read_settings(void)
 		options->exclude = kept(options->exclude);
 		options->step_kernel = kept(options->step_kernel);
 		options->dynolog = kept(options->dynolog);
+		anchor_dynolog();
 		choose_run();
 		if (options->suppressions)
 			read_rules(options->suppressions);

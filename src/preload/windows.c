@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "modes/modes.h"
 #include "monitor/control.h"
+#include "monitor/dynolog.h"
 #include "monitor/keeper.h"
 
 void windows_begin(const struct settings *settings)
@@ -28,9 +29,13 @@ void windows_begin(const struct settings *settings)
 	if ((first.delay_ns || first.duration_ns) && !keeper_start(&first, NULL, &refusal))
 		log_message("not recording: %s", refusal.text);
 	control_listen(settings->run_id);
+	if (options->dynolog)
+		dynolog_connect(options->dynolog);
 }
 
 void windows_end(void)
 {
 	keeper_exit();
+	if (session.options.dynolog)
+		dynolog_exit();
 }

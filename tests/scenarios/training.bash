@@ -11,7 +11,7 @@ eventually() {
 	local deadline=$((SECONDS + 60))
 	until "$@" >/dev/null 2>&1; do
 		((SECONDS < deadline)) || fail "never true: $*"$'\n'"$("$@" 2>&1)"$'\n'"$(tail ./*.err)"
-		sleep 0.05
+		sleep 0.25
 	done
 }
 
