@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/rotation.h"
-#include "output/activities.h"
+#include "output/msmonitor.h"
 
 struct settings {
 	const char *kinds;

@@ -167,11 +167,11 @@ static int repeat_program(struct supervisor *supervisor, char **program, uint64_
 }
 
 /* Why `time` or `bench` has no answer, or NULL when it has one. */
-static const char *why_no_answer(const struct profile *profile)
+static const char *why_no_answer(const struct profile *profile, bool paused)
 {
 	const struct sample_counts *counts = &profile->counts;
 
-	if (!profile->conditions.mode && profile->run.processes.count)
+	if (paused && !profile->conditions.mode)
 		return "this run has no window";
 	if (!profile->launches && !profile->graphs.replays)
 		return "there was no launch to time";
@@ -286,7 +286,7 @@ static int summarize(const struct claim *claim, const struct options *options)
 		log_message("to see the run again: npuinject report %s",
 			    shell_word(&summary.pool, shown));
 	no_answer = options->mode == MODE_CHECK	   ? why_unchecked(&profile)
-		    : options->mode != MODE_RECORD ? why_no_answer(&profile)
+		    : options->mode != MODE_RECORD ? why_no_answer(&profile, options->paused)
 						   : NULL;
 	faulty = options->mode == MODE_CHECK && profile.findings.errors;
 	if (no_answer)

@@ -144,16 +144,22 @@ test_a_kill_leaves_the_open_window_readable() {
 	expect_equal "$(launches_of own)" "$(launches_in_steps 0 1)"
 }
 
-test_a_graph_that_was_captured_while_paused_is_known() {
-	start_job none record --paused
-	tell job steps 2
+test_a_graph_that_was_captured_while_paused_is_known_and_stamped() {
+	local filter='.graphs | length == 1 and (.[0] | .kernels == 3 and .replays == 4 and .median_us > 90)'
+	start_job none record --paused --graph-kernels
 	tell job capture 3
+	for where in "" --output=own; do
+		tell job replay 2
+		ctl run start time $where
+		tell job replay 4
+		ctl run stop
+	done
 	tell job replay 2
-	ctl run start time
-	tell job replay 4
-	ctl run stop
-	expect_equal "$(npuinject export run@1 | grep -c aclmdlRIExecuteAsync)" 4
 	end_job
+	for where in run@1 own run; do
+		expect_report "$where" "$filter"
+		expect_json report.json '[.kernels[] | select(.name == "spin") | .samples == 12 and .median_us > 29] == [true]'
+	done
 }
 
 test_a_tensor_that_went_unseen_gives_no_shapes() {

@@ -1,6 +1,6 @@
 /* A process's records as msmonitor's activities: each on its own, or summed for the daemon. */
-#ifndef NPUINJECT_OUTPUT_ACTIVITIES_H
-#define NPUINJECT_OUTPUT_ACTIVITIES_H
+#ifndef NPUINJECT_OUTPUT_MSMONITOR_H
+#define NPUINJECT_OUTPUT_MSMONITOR_H
 
 #include "base/dynolog_wire.h"
 #include "output/table.h"

@@ -1,4 +1,4 @@
-#include "output/activities.h"
+#include "output/msmonitor.h"
 
 #include <stdlib.h>
 #include <string.h>
