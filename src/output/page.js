@@ -106,7 +106,7 @@ function inOrder(plot) {
 			return points.map(([median, least, most], at) => {
 				const cx = x(0.5 + (at + 0.5) * each);
 				return [least !== undefined && line(cx, y(least), cx, y(most), "spread"),
-					svg("circle", { cx, cy: y(median), r: points.length > 60 ? 1.7 : 3, class: "solid" },
+					svg("circle", { cx, cy: y(median), r: points.length > 100 ? 1.7 : 2.6, class: "solid" },
 						svg("title", {}, time(median)))];
 			});
 		}));

@@ -32,7 +32,7 @@ static void write_tiles(const struct summary *summary, FILE *out)
 	html_tile(out, "Device time",
 		  VALUE_IF(summary->device_us > 0, TIME_VALUE(summary->device_us)), "");
 	html_tile(out, "Launches", COUNT_VALUE(profile->launches), "");
-	html_tile(out, "Device busy",
+	html_tile(out, "Main stream busy",
 		  VALUE_IF(busiest, SHARE_VALUE(100 * busiest->us[USE_BUSY] / busiest->span_us)),
 		  "");
 	html_tile(out, "Host in synchronize", VALUE_IF(syncs->calls, TIME_VALUE(syncs->total_us)),

@@ -1,5 +1,6 @@
 # Many ranks: one run from many commands, and the rank that holds the others up.
 # shellcheck shell=bash disable=SC2016 # The $names are for the inner shells.
+# shellcheck disable=SC2119 # No repetition is given to trace.
 # shellcheck source=job.bash
 . "$SOURCE/tests/scenarios/job.bash"
 # shellcheck source=traces.bash
@@ -81,7 +82,7 @@ test_torchrun_jobs_are_not_mixed() {
 	expect_equal "$(grep -c 'holds an earlier run' err)" 3
 	expect_status 0 as_workers RANK npuinject record --sim -o run --overwrite "$APP" spin 2 1000
 	expect_report '.launches == 6 and (.processes | length) == 3'
-	mkdir unnamed && cd unnamed
+	mkdir unnamed && cd unnamed || return
 	for _ in 1 2; do
 		as_workers RANK npuinject record --sim "$APP" spin 1 1000 2>/dev/null
 	done

@@ -1,5 +1,6 @@
 # export --format perfetto
 # shellcheck shell=bash disable=SC2016 # The $names are jq's.
+# shellcheck disable=SC2119 # No repetition is given to trace.
 # shellcheck source=shim.bash
 . "$SOURCE/tests/scenarios/shim.bash"
 # shellcheck source=traces.bash

@@ -1,5 +1,6 @@
 # npuinject-prof, and export --format msprof.
 # shellcheck shell=bash disable=SC2016 # The $names are awk's, or must stay as they are.
+# shellcheck disable=SC2119 # No repetition is given to trace.
 # shellcheck source=shim.bash
 . "$SOURCE/tests/scenarios/shim.bash"
 # shellcheck source=traces.bash
