@@ -57,6 +57,7 @@ static int open_channel(struct channel *channel, struct context *context)
 	reserve_pool(channel);
 	for (size_t at = 0; at < NPU_RPC_PORTS; at++) {
 		channel->exchanges[at] = (struct exchange){ .channel = channel };
+		channel->look_again[at] = true;
 		npu_rpc_attach(&channel->exchanges[at].port, channel->mailbox.words, at,
 			       NPU_RPC_HOST);
 	}
@@ -126,19 +127,35 @@ static uint64_t opened_at(const struct exchange *exchange)
 	return npu_load_u64(&exchange->port.head[NPU_HEAD_CLOCK]);
 }
 
+/* Whether the port has a packet for us, and it is here. */
+static bool look_at(struct exchange *exchange, bool *look_again)
+{
+	bool owned;
+
+	count_drops(exchange);
+	if (exchange->unpublished)
+		publish(exchange);
+	owned = npu_rpc_owns(&exchange->port);
+	*look_again = exchange->unpublished ||
+		      (owned && mailbox_fetch_slot(&exchange->channel->mailbox, &exchange->port));
+	return owned && !*look_again;
+}
+
 /* The oldest call first, so that what gathered during a nap comes out in the order it was said. */
 static size_t gather(struct channel *channel, struct exchange *ready[static NPU_RPC_PORTS])
 {
+	const uint64_t *line = channel->exchanges[0].port.other;
 	size_t count = 0, place;
 
-	for (size_t at = 0; at < NPU_RPC_PORTS; at++) {
+	for (size_t at = 0; at < NPU_RPC_PORTS; at++, line += NPU_RPC_LINE) {
+		uint64_t news = npu_load_u64(&line[NPU_PORT_FLAG]) +
+				2 * npu_load_u64(&line[NPU_PORT_DROPPED]);
 		struct exchange *exchange = &channel->exchanges[at];
 
-		count_drops(exchange);
-		if (unlikely(exchange->unpublished))
-			publish(exchange);
-		if (likely(!npu_rpc_owns(&exchange->port)) || exchange->unpublished ||
-		    mailbox_fetch_slot(&channel->mailbox, &exchange->port))
+		if (likely(news == channel->news[at] && !channel->look_again[at]))
+			continue;
+		channel->news[at] = news;
+		if (!look_at(exchange, &channel->look_again[at]))
 			continue;
 		for (place = count++; place && opened_at(ready[place - 1]) > opened_at(exchange);
 		     place--)
@@ -162,6 +179,7 @@ static bool serve(struct channel *channel)
 		ready[at]->wrote = false;
 		exchange_advance(ready[at]);
 		publish(ready[at]);
+		channel->look_again[ready[at] - channel->exchanges] = true;
 	}
 	return count;
 }
