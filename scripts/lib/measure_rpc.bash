@@ -16,5 +16,5 @@ row "round trip, mailbox polled by copies" "$(calculate %.0f "${first[device]}")
 	"$(ratio "${first[device]}" "${first[bare]}" "the ping-pong")"
 for place in host device; do
 	share=$(trips idle $place | cut -d ' ' -f 1)
-	row "idle server, mailbox in $place memory" "$share %" "$(ratio "$share" 1 "1% of a core" 1)"
+	row "idle server, mailbox in $place memory" "$share %" "$(ratio "$share" 1 "a hundredth of a core" 1)"
 done

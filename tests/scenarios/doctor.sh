@@ -44,7 +44,7 @@ test_a_sound_device_passes_every_probe() {
 
 test_the_text_has_a_line_for_each_probe_and_its_remedy() {
 	! command -v bisheng >/dev/null || skip "a real bisheng is on PATH"
-	NPUSIM_LAYOUT=split expect_status 0 npuinject doctor --sim
+	NPUSIM_LAYOUT='split' expect_status 0 npuinject doctor --sim
 	expect_match out '^runtime +pass +the simulator, split layout$'
 	expect_match out '^chip +pass +device 0 is an Ascend910B1, with 24 cube cores and 192 MiB of L2$'
 	expect_match out '^compiler +not available +found no bisheng'

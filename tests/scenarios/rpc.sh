@@ -1,5 +1,5 @@
 # Calls from running kernels to the host. tests/programs/rpc/host.c explains the steps.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016 # The quoted variables are jq's.
 # shellcheck source=tests/scenarios/shim.bash
 source "$SOURCE/tests/scenarios/shim.bash"
 

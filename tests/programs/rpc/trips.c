@@ -1,15 +1,17 @@
 /*
- * For scripts/measure. `call` and `ping-pong` print the nanoseconds of one round trip. `idle`
- * prints the share of a core that the process takes while the server waits for a kernel that says
- * nothing.
+ * For scripts/measure. `call` and `ping-pong` print the nanoseconds of a round trip in the quickest
+ * batch. `idle` prints the share of a core that the process takes while the server waits for a
+ * kernel that says nothing.
  */
+#include <math.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "fixture.h"
 
 enum {
-	TRIPS = 20000,
+	TRIPS = 1000,
+	BATCHES = 50,
 	PAGE = 4096,
 	IDLE_SECONDS = 2,
 };
@@ -38,6 +40,7 @@ static double time_trips(uint64_t *flags, void *mapped, bool bare)
 {
 	double began = now(CLOCK_MONOTONIC);
 
+	flags[0] = flags[8] = 0;
 	launch(bare ? "ping_pong" : "calls", mapped, TRIPS);
 	for (uint64_t trip = 1; bare && trip <= TRIPS; trip++) {
 		while (__atomic_load_n(&flags[0], __ATOMIC_ACQUIRE) != trip)
@@ -48,6 +51,18 @@ static double time_trips(uint64_t *flags, void *mapped, bool bare)
 	if (flags[0] != TRIPS)
 		errx(9, "only %" PRIu64 " trips were made", flags[0]);
 	return (now(CLOCK_MONOTONIC) - began) / TRIPS;
+}
+
+static double quickest(uint64_t *flags, void *mapped, bool bare)
+{
+	double least = INFINITY;
+
+	for (int batch = 0; batch < BATCHES; batch++) {
+		double ns = time_trips(flags, mapped, bare);
+
+		least = ns < least ? ns : least;
+	}
+	return least;
 }
 
 /* With no synchronize, the server cannot know that the kernel has ended. */
@@ -76,6 +91,6 @@ int main(int count, char **arguments)
 	MUST(aclrtSynchronizeStream(NULL));
 	printf("%.3f 0\n", !strcmp(what, "idle")
 				   ? idle_percent(mapped)
-				   : time_trips(flags, mapped, !strcmp(what, "ping-pong")));
+				   : quickest(flags, mapped, !strcmp(what, "ping-pong")));
 	return 0;
 }
