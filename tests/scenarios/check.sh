@@ -156,6 +156,14 @@ test_the_examples_are_clean() {
 	done
 }
 
+test_cooperating_launches_and_a_client_with_only_the_rt_layer_are_clean() {
+	check 0 "$BUILD/examples/cooperating/cooperating"
+	expect_json report.json '.findings == [] and .unchecked.cooperating > 0'
+	TEST_KERNELS=$PROGRAMS/kernels.o check 0 "$PROGRAMS/looking_host" plugin "$PROGRAMS/rt_plugin.so" triton
+	expect_equal "$(cat out)" 6
+	expect_json report.json '.findings == [] and .checked.launches == 3'
+}
+
 test_a_buffer_may_span_mappings() {
 	expect_clean mappings 0
 	check 1 "$GUARDED" mappings 8

@@ -2,7 +2,7 @@
 # shellcheck shell=bash source=shim.bash disable=SC2016 # The dollars in filters are jq's.
 . "$SOURCE/tests/scenarios/shim.bash"
 
-MODES=("NPUINJECT_MODE=record" "NPUINJECT_STACKS=1" "NPUINJECT_MODE=time"
+MODES=("NPUINJECT_MODE=record" "NPUINJECT_STACKS=1" "NPUINJECT_MODE=check" "NPUINJECT_MODE=time"
 	"NPUINJECT_MODE=bench NPUINJECT_MAX_SAMPLES=4 NPUINJECT_WARM_UP=1 NPUINJECT_COUNT=8"
 	"NPUINJECT_MODE=time NPUINJECT_CACHE=clear")
 
