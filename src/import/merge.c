@@ -128,6 +128,7 @@ bool merge_next(struct merge *merge, struct trace_event *event)
 	}
 	if (!merge->count)
 		return false;
+	// NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a strand that was left is out of the heap.
 	restore_scope(merge->reader, first->place);
 	*event = first->place->event;
 	merge->first_is_spent = true;

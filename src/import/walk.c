@@ -103,9 +103,9 @@ static int64_t faded(int64_t offset, uint64_t from, uint64_t to)
 
 static struct device_clock *device_clock(struct walk *walk, int32_t device)
 {
-	foreach(clock, &walk->clocks)
-		if (clock->device == device)
-			return clock;
+	for (size_t at = 0; at < walk->clocks.count; at++)
+		if (walk->clocks.items[at].device == device)
+			return &walk->clocks.items[at];
 	*VECTOR_ADD(&walk->clocks) = (struct device_clock){ device, .offset = INT64_MAX };
 	return &walk->clocks.items[walk->clocks.count - 1];
 }
