@@ -85,7 +85,9 @@ bool steps_note_range(const char *name)
 
 	if (step == NO_STEP || step == INT64_MAX || *rest)
 		return false;
-	if (!session.options.step_kernel && !told_by_program)
-		begin_step(current = step);
+	if (!session.options.step_kernel && !told_by_program) {
+		current = step;
+		begin_step(step);
+	}
 	return true;
 }

@@ -1,5 +1,5 @@
 # --dynolog, against a stand-in daemon on sockets in the scenario's own folder.
-# shellcheck shell=bash source=training.bash
+# shellcheck shell=bash source=training.bash disable=SC2119 # No job here ends with a status.
 . "$SOURCE/tests/scenarios/training.bash"
 
 STAND_IN=$SOURCE/tests/programs/windows/stand_in.py
@@ -246,7 +246,7 @@ test_rubbish_and_other_users_are_ignored() {
 	heard 'all((.state // 0) == 0)'
 	expect_match job.err 'bad value in ACTIVITIES_ITERATIONS=none'
 	expect_match job.err 'refused nputrace to .*past: step 1 has begun already'
-	[ ! -e bad ] && [ ! -e past ] || fail "a refused command made its folder"
+	[[ ! -e bad && ! -e past ]] || fail "a refused command made its folder"
 	dyno as "$(id -u)" NPU_MONITOR_START=true
 	await_states Monitor 1
 	end_job

@@ -69,6 +69,7 @@ test_windows_of_both_modes_are_reported_alone_and_together() {
 	expect_equal "$(launches_of run@2)" "$(launches_in_steps 5 6)"
 	expect_report run@1 '.mode == "record" and .cache == null'
 	expect_report run@2 '.mode == "time" and all(.kernels[]; .samples == .launches)'
+	# shellcheck disable=SC2016 # It is jq's variable.
 	expect_json report.json '.floor_us as $floor | [.kernels[] | select(.name == "spin") |
 		.median_us - $floor - 20 | fabs < 1] == [true, true]'
 	end_job

@@ -48,8 +48,9 @@ static void make_windows(uint32_t first, uint32_t count)
 	for (uint32_t number = first; number < first + count; number++) {
 		request.window.number = number;
 		request.window.timed = number % 4 < 2;
-		snprintf(request.window.folder, PATH_MAX, number % 2 ? "" : "%s/own/%" PRIu32, here,
-			 number);
+		snprintf(request.window.folder, PATH_MAX, "%s/own/%" PRIu32, here, number);
+		if (number % 2)
+			request.window.folder[0] = '\0';
 		ask(CONTROL_START);
 		if (dprintf(orders, "steps 1\n") < 0 || read(answers, answer, sizeof(answer)) <= 0)
 			err(1, "the job");
