@@ -20,6 +20,8 @@ static int enter(const struct context *context)
 	static uint32_t generation;
 	int error;
 
+	if (!context)
+		return ACL_ERROR_RT_PARAM_INVALID;
 	if (context == current && context->generation == generation)
 		return 0;
 	generation = context->generation;

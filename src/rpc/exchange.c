@@ -19,7 +19,7 @@ static bool make_room(struct exchange *exchange, size_t words)
 	size_t capacity = MAX_OF(2 * exchange->capacity, (size_t)NPU_RPC_PACKET);
 	uint64_t *grown;
 
-	if (words <= exchange->capacity)
+	if (exchange->words && words <= exchange->capacity)
 		return true;
 	grown = realloc(exchange->words, capacity * sizeof(*grown));
 	if (!grown)
@@ -65,7 +65,8 @@ static void receive_word(struct exchange *exchange)
 
 static void send_word(struct exchange *exchange)
 {
-	uint64_t word = exchange->moved ? exchange->words[exchange->moved - 1] : exchange->bytes;
+	uint64_t word = exchange->moved && exchange->words ? exchange->words[exchange->moved - 1]
+							   : exchange->bytes;
 
 	exchange->wrote = true;
 	exchange->moved += npu_rpc_try_put(&exchange->port, word);

@@ -66,7 +66,8 @@ static struct link *add_link(void *handle, const struct binary *binary, int32_t 
 	*link = (struct link){ id, handle, binary, device, .launches = launches, .next = links };
 	map_put(&by_id, id, 0, (uintptr_t)link);
 	map_put(&by_handle, (uintptr_t)handle, (uint64_t)device, (uintptr_t)link);
-	return links = link;
+	links = link;
+	return link;
 }
 
 struct link *link_for(void *handle, const struct binary *binary, int32_t device)
