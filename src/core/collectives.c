@@ -68,9 +68,9 @@ static void bind_handle(HcclComm handle, const struct communicator *communicator
  * The rank in the largest communicator is the process's, unless the launcher knows of more ranks
  * than that has, or the process is several of them.
  */
-static int32_t process_rank(void)
+static int32_t process_rank(const struct trace_communicator *latest)
 {
-	const struct trace_communicator *largest = &newest->described;
+	const struct trace_communicator *largest = latest;
 
 	for (const struct communicator *at = newest; at; at = at->next)
 		if (at->described.size >= largest->size)
@@ -105,7 +105,7 @@ static struct communicator *define(uint64_t origin, uint32_t rank, uint32_t size
 	};
 	newest = made;
 	trace_define(TRACE_COMMUNICATOR, &made->described, sizeof(made->described), NULL, 0);
-	trace_set_rank(process_rank());
+	trace_set_rank(process_rank(&made->described));
 	registries_unlock();
 	return made;
 }

@@ -213,7 +213,7 @@ static void dump_wreck(struct wreck *wreck, FILE *out)
 {
 	static uint64_t used;
 	static unsigned dumps;
-	uint64_t *sizes = calloc(wreck->count, sizeof(*sizes)), share;
+	uint64_t *sizes = calloc(MOST_WORDS, sizeof(*sizes)), share;
 	struct dump dump = { .out = out };
 	struct rlimit limit;
 

@@ -53,7 +53,7 @@ static void keep_newest(struct acts *acts)
 
 static void add(struct pass *pass, struct acts *acts, const struct act *act)
 {
-	if (acts->count == 2 * KEPT_TASKS)
+	if (acts->count / 2 == KEPT_TASKS)
 		keep_newest(acts);
 	if (acts->count == acts->capacity) {
 		size_t capacity = MAX_OF(2 * acts->capacity, 16);
@@ -240,7 +240,7 @@ static bool is_on_device(struct standing *standing, uint32_t id, uint64_t device
 
 static void find_records(struct act *const *acts, size_t count)
 {
-	struct map records = { 0 }, collectives = { 0 };
+	struct map records = { .used = 0 }, collectives = { .used = 0 };
 
 	for (size_t at = 0; at < count; at++) {
 		struct act *act = acts[at];

@@ -184,15 +184,17 @@ static void write_blocked(FILE *out, struct standing *standing, const struct act
 	fputc('\n', out);
 }
 
-static void mark_stuck(struct standing *standing, bool *stuck, uint32_t id)
+/* Marks the streams that this one waits for. Returns whether any was not marked before. */
+static bool mark_awaited(const struct standing *standing, bool *stuck, uint32_t id)
 {
 	const struct act *task = NULL;
+	bool more = false;
 
-	stuck[id] = true;
 	while ((task = standing_next_unfinished(standing, id, task)))
 		if (task->awaited && !stuck[task->awaited->stream] &&
 		    !act_is_finished(standing, task->awaited))
-			mark_stuck(standing, stuck, task->awaited->stream);
+			more = stuck[task->awaited->stream] = true;
+	return more;
 }
 
 static bool is_awaited(struct standing *standing, uint32_t id)
@@ -225,8 +227,12 @@ void write_standstill(FILE *out, struct standing *standing, bool *stuck,
 	size_t streams = 0;
 
 	for (uint32_t id = 1; id < standing->lane_count; id++)
-		if (stuck[id] || is_awaited(standing, id))
-			mark_stuck(standing, stuck, id);
+		stuck[id] |= is_awaited(standing, id);
+	for (bool more = true; more;) {
+		more = false;
+		for (uint32_t id = 1; id < standing->lane_count; id++)
+			more |= stuck[id] && mark_awaited(standing, stuck, id);
+	}
 	for (uint32_t id = 1; id < standing->lane_count; id++) {
 		const struct act *task = stuck[id] ? standing_obstacle(standing, id) : NULL;
 
