@@ -38,13 +38,19 @@ test_a_thread_that_blocked_long_ago_and_a_late_failure_are_both_explained() {
 	expect_json finding.json '.kernel == "add_from" and .argument == 2 and .launch == null'
 }
 
-test_a_ring_can_be_read_while_it_turns_and_after_a_kill() {
-	NPUINJECT_RING=64M start_job chatter=4000000000
-	await eval 'npuinject report run 2>&1 | grep -q overwrote'
-	for _ in {1..5}; do
-		npuinject report run >>seen
-	done
+# The pipe holds the export inside its first chunk, while launches overwrite all the others.
+test_a_reader_skips_what_is_overwritten_as_it_reads() {
+	NPUINJECT_RING=256K start_job chatter=20000 say await_file add=8000 sync stand
+	await grep -q said out
+	npuinject export run --format jsonl | {
+		read -r _
+		touch go-0
+		await grep -q standing out
+		cat
+	} >seen
 	kill_job
-	npuinject report run >>seen
-	expect_no_match seen 'damaged|unknown kind'
+	expect_match seen aclrtGetDevice
+	expect_no_match seen '"type":"launch"|damaged'
+	npuinject report run --format json >report.json
+	expect_json report.json '.launches > 0 and .launches + .overwritten_launches == 8000'
 }
