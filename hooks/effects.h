@@ -15,20 +15,32 @@
 #include "effects_stream.h"
 #include "effects_tensor.h"
 
-/*
- * Calls that wait for the device or for other ranks are announced in every mode, so that the trace
- * shows where a killed process stood.
- */
-#define BLOCKS_syncs_stream(...) , true
-#define BLOCKS_syncs_context(...) , true
-#define BLOCKS_syncs_event(...) , true
-#define BLOCKS_frees_after_sync(...) , true
-#define BLOCKS_destroys_stream(...) , true
-#define BLOCKS_destroys_context(...) , true
-#define BLOCKS_resets(...) , true
-#define BLOCKS_joins(...) , true
-#define BLOCKS_leaves(...) , true
-#define BLOCKS_collects(...) , true
-#define BLOCKS_exchanges(...) , true
+/* What a wrapper must know of its effect before the call. */
+enum trait {
+	/* It waits for the device or for other ranks, so the trace must show that it began. */
+	MAY_BLOCK = 1,
+	/* The callbacks that it runs are the program's, and so are their calls. */
+	CALLS_BACK = 2,
+	/* Even inside another call, as from a finalizer, it may be given what a mode handed out. */
+	FREES = 4,
+	/* It is worth trying as a usual launch. */
+	LAUNCHES = 8,
+};
+
+/* SECOND(TRAITS_##effect, 0, ) gives an effect's traits, or none when it is not listed. */
+#define TRAITS_launches(...) , LAUNCHES
+#define TRAITS_frees(...) , FREES
+#define TRAITS_runs_callbacks() , CALLS_BACK
+#define TRAITS_syncs_stream(...) , MAY_BLOCK
+#define TRAITS_syncs_context(...) , MAY_BLOCK
+#define TRAITS_syncs_event(...) , MAY_BLOCK
+#define TRAITS_frees_after_sync(...) , MAY_BLOCK
+#define TRAITS_destroys_stream(...) , MAY_BLOCK
+#define TRAITS_destroys_context(...) , MAY_BLOCK
+#define TRAITS_resets(...) , MAY_BLOCK
+#define TRAITS_joins(...) , MAY_BLOCK
+#define TRAITS_leaves(...) , MAY_BLOCK
+#define TRAITS_collects(...) , MAY_BLOCK
+#define TRAITS_exchanges(...) , MAY_BLOCK
 
 #endif

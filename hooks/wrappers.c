@@ -2,7 +2,6 @@
 #include "wrappers.h"
 
 #include "cann/real.h"
-#include "core/ffts.h"
 #include "core/usual.h"
 #include "core/window.h"
 #include "effects.h"
@@ -12,15 +11,6 @@
 /* A few functions return a pointer or a number, which is no verdict on the call. */
 #define STATUS_OF(value) _Generic((value), int : (value), default : 0)
 #define STATUS_OR(value, status) _Generic((value), int : (status), default : (value))
-
-/* Callbacks that the runtime runs inside a call are the program's, and so are their calls. */
-#define EFFECT_runs_callbacks() , true
-
-/* A free inside another call, as from a finalizer, may be of memory that the mode handed out. */
-#define FREES_frees(...) , true
-
-/* These try the short way first, with an operation whose address goes nowhere. */
-#define USUAL_launches(...) , true
 
 /* False inside another such call: it is the rt half of the same one. */
 static bool lift_guard(struct thread *thread)
@@ -73,15 +63,12 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		call_after_launch(call, operation);
 	else
 		call_after(call, operation);
-	/* Only the wrappers of raw tasks keep this test. */
-	if (operation->kind == OP_LAUNCH && operation->launch.raw && operation->launch.ffts &&
-	    !call->result) {
-		ffts_record(call, operation->launch.ffts);
-		call_leave(call);
-	}
 }
 
-/* A weak reference finds our wrapper even where CANN lacks the function, and gets an error code. */
+/*
+ * A weak reference finds our wrapper even where CANN lacks the function, and gets an error code.
+ * A usual launch is decoded into `fleeting`, whose address goes nowhere, so it stays in registers.
+ */
 #define ENTRY(type, name, types, effect)                                                           \
 	static int issue_##name(__attribute__((unused)) const void *const *saved)                  \
 	{                                                                                          \
@@ -93,8 +80,7 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 	type name PARAMETERS types                                                                 \
 	{                                                                                          \
 		__typeof__(name) *real = REAL(name);                                               \
-		const bool calls_back = SECOND(EFFECT_##effect, false, );                          \
-		const bool may_block = SECOND(BLOCKS_##effect, false, );                           \
+		const enum trait traits = SECOND(TRAITS_##effect, 0, );                            \
 		bool ok __attribute__((unused)) = false;                                           \
 		struct operation kept, fleeting, *operation = &kept;                               \
 		struct call call;                                                                  \
@@ -104,32 +90,33 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
                                                                                                    \
 		if (unlikely(!real))                                                               \
 			return STATUS_OR(value, ACL_ERROR_RT_FEATURE_NOT_SUPPORT);                 \
-		if (!call_enter(&call, API_##name) || (calls_back && !lift_guard(call.thread)))    \
-			return SECOND(FREES_##effect, false, )                                     \
-				       ? STATUS_OR(value, free_within(effect, issue_##name,        \
-								      COPIES types))               \
-				       : real ARGUMENTS types;                                     \
+		if (!call_enter(&call, API_##name) ||                                              \
+		    (traits & CALLS_BACK && !lift_guard(call.thread)))                             \
+			return traits & FREES ? STATUS_OR(value, free_within(effect, issue_##name, \
+									     COPIES types))        \
+					      : real ARGUMENTS types;                              \
 		watching = session.watching;                                                       \
-		if (unlikely(watching) && !calls_back && window_lets_pass(watching, API_##name)) { \
+		if (unlikely(watching) && !(traits & CALLS_BACK) &&                                \
+		    window_lets_pass(watching, API_##name)) {                                      \
 			value = real ARGUMENTS types;                                              \
 			call_guard(call.thread, false);                                            \
 			return value;                                                              \
 		}                                                                                  \
 		/* Not an if, whose block would end the life of the copies. */                     \
-		answered = (may_block || unlikely(watching)) &&                                    \
+		answered = (traits & MAY_BLOCK || unlikely(watching)) &&                           \
 			   before(&call, effect, issue_##name, COPIES types);                      \
 		call.start = clock_ticks();                                                        \
 		value = answered ? STATUS_OR(value, call.result) : real ARGUMENTS types;           \
 		call.end = clock_ticks();                                                          \
 		call.result = STATUS_OF(value);                                                    \
 		ok = !call.result;                                                                 \
-		if (SECOND(USUAL_##effect, false, )) {                                             \
+		if (traits & LAUNCHES) {                                                           \
 			operation = &fleeting;                                                     \
 			if (call_after_usual_launch(&call, effect))                                \
 				return value;                                                      \
 			operation = &kept;                                                         \
 		}                                                                                  \
-		if (calls_back)                                                                    \
+		if (traits & CALLS_BACK)                                                           \
 			restore_guard(call.thread);                                                \
 		after(&call, effect);                                                              \
 		return STATUS_OR(value, call.result);                                              \

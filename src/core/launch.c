@@ -2,6 +2,7 @@
 #include "core/launch.h"
 
 #include "core/draft.h"
+#include "core/ffts.h"
 #include "core/scope.h"
 #include "core/signature.h"
 
@@ -62,6 +63,8 @@ void call_after_launch(struct call *call, const struct operation *operation)
 
 	if (unlikely(call->watched))
 		call_tell_listeners(call, operation);
+	if (launch->raw && launch->ffts && !call->result)
+		ffts_record(call, launch->ffts);
 	if (unlikely(launch->arguments.at == &thread->configured))
 		builder_reset(&thread->configured);
 	call_leave(call);
