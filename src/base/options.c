@@ -33,6 +33,10 @@ static const char *const flag_words[] = {
 		.offset = offsetof(struct options, field), __VA_ARGS__                     \
 	}
 
+#define IN(mode) (1U << MODE_##mode)
+#define TIMING (IN(TIME) | IN(BENCH))
+#define ON_DEVICE (TIMING | IN(CHECK))
+
 const struct option_spec option_mode =
 	OPTION("mode", "MODE", CHOICE, mode, .choices = run_mode_names);
 
@@ -82,67 +86,62 @@ const struct option_spec option_table[] = {
 	OPTION("kernel-heap", "KERNEL_HEAP", SIZE, kernel_heap, .value_name = "SIZE",
 	       .help = "the pool of npu_malloc on each device (default: 8M)"),
 	OPTION("kernel", "KERNEL", GLOBS, kernel, .letter = 'k', .value_name = "GLOB",
-	       .device_work = true, .help = "time only kernels that match; may be repeated"),
-	OPTION("symbol", "SYMBOL", GLOBS, symbol, .value_name = "GLOB", .device_work = true,
+	       .modes = ON_DEVICE, .help = "select only kernels that match; may be repeated"),
+	OPTION("symbol", "SYMBOL", GLOBS, symbol, .value_name = "GLOB", .modes = ON_DEVICE,
 	       .help = "likewise, but by the symbol alone"),
-	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .device_work = true,
-	       .help = "do not time kernels that match; may be repeated"),
-	OPTION("range", "RANGE", GLOBS, range, .value_name = "NAME", .device_work = true,
-	       .help = "time only launches inside an mstx range that matches; may be repeated"),
-	OPTION("skip", "SKIP", NUMBER, skip, .value_name = "N", .device_work = true,
-	       .help = "do not time the first N launches of each kernel"),
-	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1,
-	       .device_work = true, .help = "time at most N launches of each kernel"),
+	OPTION("exclude", "EXCLUDE", GLOBS, exclude, .value_name = "GLOB", .modes = ON_DEVICE,
+	       .help = "leave out kernels that match; may be repeated"),
+	OPTION("range", "RANGE", GLOBS, range, .value_name = "NAME", .modes = ON_DEVICE,
+	       .help = "select only launches inside an mstx range that matches; may be repeated"),
+	OPTION("skip", "SKIP", NUMBER, skip, .value_name = "N", .modes = ON_DEVICE,
+	       .help = "leave out the first N launches of each kernel"),
+	OPTION("count", "COUNT", NUMBER, count, .value_name = "N", .minimum = 1, .modes = ON_DEVICE,
+	       .help = "select at most N launches of each kernel"),
 	OPTION("skip-first", "SKIP_FIRST", NUMBER, skip_first, .value_name = "N",
-	       .device_work = true, .help = "do not time the first N launches, of whatever kernel"),
-	OPTION("first", "FIRST", NUMBER, first, .value_name = "N", .minimum = 1,
-	       .device_work = true,
-	       .help = "time at most N launches on each device; bench replays each, alike or not"),
-	OPTION("kill", "KILL", FLAG, kill, .device_work = true,
+	       .modes = ON_DEVICE, .help = "leave out the first N launches, of whatever kernel"),
+	OPTION("first", "FIRST", NUMBER, first, .value_name = "N", .minimum = 1, .modes = ON_DEVICE,
+	       .help = "select at most N launches on each device; bench replays each, alike or "
+		       "not"),
+	OPTION("kill", "KILL", FLAG, kill, .modes = ON_DEVICE,
 	       .help = "end the program, with status 0, after the last launch of --first"),
-	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .device_work = true,
-	       .times = true,
+	OPTION("wait", "WAIT", FLAG, wait, .modes = ON_DEVICE,
+	       .help = "wait for room instead of skipping a sample when the host is far ahead"),
+	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
+	       .modes = ON_DEVICE, .help = "take our kernels from DIR, as filled by build-kernels"),
+	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
+	       .modes = ON_DEVICE,
+	       .help = "above this, a replay saves only what the arguments reach (default: 2G)"),
+	OPTION("cache", "CACHE", CHOICE, cache, .choices = cache_policy_names, .modes = TIMING,
 	       .help = "what to do with L2 before each sample (time keeps, bench clears)"),
 	OPTION("clear-method", "CLEAR_METHOD", CHOICE, clear_method, .choices = clear_method_names,
-	       .device_work = true, .times = true,
-	       .help = "how to clear L2 (default: the first that works)"),
-	OPTION("wait", "WAIT", FLAG, wait, .device_work = true,
-	       .help = "wait for room instead of skipping a sample when the host is far ahead"),
-	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .device_work = true, .times = true,
+	       .modes = TIMING, .help = "how to clear L2 (default: the first that works)"),
+	OPTION("no-hold", "NO_HOLD", FLAG, no_hold, .modes = TIMING,
 	       .help = "do not hold the stream; times then include the host's launch cost"),
-	OPTION("graph-kernels", "GRAPH_KERNELS", FLAG, graph_kernels, .device_work = true,
-	       .times = true,
+	OPTION("graph-kernels", "GRAPH_KERNELS", FLAG, graph_kernels, .modes = TIMING,
 	       .help = "time the kernels inside graphs, by capturing stamps around them"),
 	OPTION("graph-slots", "GRAPH_SLOTS", NUMBER, graph_slots, .value_name = "N", .minimum = 2,
-	       .device_work = true, .times = true,
+	       .modes = TIMING,
 	       .help = "keep the stamps of N replays until they are read (default: 1024)"),
-	OPTION("kernel-dir", "KERNEL_DIR", TEXT, kernel_dir, .value_name = "DIR",
-	       .device_work = true,
-	       .help = "take our kernels from DIR, as filled by build-kernels"),
-	OPTION("snapshot-limit", "SNAPSHOT_LIMIT", SIZE, snapshot_limit, .value_name = "SIZE",
-	       .device_work = true,
-	       .help = "above this, a replay saves only what the arguments reach (default: 2G)"),
-	OPTION("warm-up", "WARM_UP", NUMBER, warm_up, .value_name = "N", .device_work = true,
-	       .bench_only = true, .help = "drop the first N samples of each row (default: 8)"),
+	OPTION("warm-up", "WARM_UP", NUMBER, warm_up, .value_name = "N", .modes = IN(BENCH),
+	       .help = "drop the first N samples of each row (default: 8)"),
 	OPTION("max-samples", "MAX_SAMPLES", NUMBER, max_samples, .value_name = "N", .minimum = 1,
-	       .device_work = true, .bench_only = true,
-	       .help = "take at most N samples of each row (default: 1000)"),
+	       .modes = IN(BENCH), .help = "take at most N samples of each row (default: 1000)"),
 	OPTION("max-time", "MAX_TIME", NUMBER, max_time, .value_name = "SECONDS", .minimum = 1,
-	       .device_work = true, .bench_only = true,
+	       .modes = IN(BENCH),
 	       .help = "spend at most about this long on each row (default: 2)"),
 	OPTION("checks", "CHECKS", SET, checks, .value_name = "LIST", .choices = check_names,
-	       .check_only = true,
+	       .modes = IN(CHECK),
 	       .help = "any of memory (the default), sync, leak, nonfinite, uninit, determinism; "
 		       "or all"),
-	OPTION("strict", "STRICT", FLAG, strict, .check_only = true,
+	OPTION("strict", "STRICT", FLAG, strict, .modes = IN(CHECK),
 	       .help = "make the warnings about padding and half-written buffers errors"),
-	OPTION("dtype", "DTYPE", GLOBS, dtype, .value_name = "[GLOB=]TYPE", .check_only = true,
+	OPTION("dtype", "DTYPE", GLOBS, dtype, .value_name = "[GLOB=]TYPE", .modes = IN(CHECK),
 	       .help = "what those kernels' buffers hold, such as float16; may be repeated"),
 	OPTION("replays", "REPLAYS", NUMBER, replays, .value_name = "N", .minimum = 1,
-	       .check_only = true,
+	       .modes = IN(CHECK),
 	       .help = "how often determinism runs each launch again (default: 3)"),
 	OPTION("quarantine", "QUARANTINE", SIZE, quarantine, .value_name = "SIZE",
-	       .check_only = true,
+	       .modes = IN(CHECK),
 	       .help = "keep this much freed memory, to see writes to it (default: 64M)"),
 	{ 0 },
 };
@@ -281,6 +280,21 @@ static void describe_valid_values(const struct option_spec *spec, char *text, si
 	for (size_t at = 0, used = 0; choices && choices[at] && used < size; at++)
 		used += (size_t)snprintf(text + used, size - used, "%s%s",
 					 !at ? "" : (choices[at + 1] ? ", " : " or "), choices[at]);
+}
+
+struct mode_list option_modes(const struct option_spec *spec)
+{
+	struct mode_list list = { "" };
+	char *end = list.text;
+
+	for (unsigned mode = 0, left = spec->modes; left; mode++) {
+		if (!(left & 1U << mode))
+			continue;
+		left &= ~(1U << mode);
+		end = stpcpy(end, end == list.text ? "" : left ? ", " : " and ");
+		end = stpcpy(end, run_mode_names[mode]);
+	}
+	return list;
 }
 
 bool option_set(struct options *options, const struct option_spec *spec, const char *value,

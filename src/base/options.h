@@ -157,16 +157,18 @@ struct option_spec {
 	uint64_t minimum;
 	size_t offset;
 	enum option_type type;
+	unsigned modes; /* a bit for each in which it has an effect; 0 for all */
 	char letter;
-	bool bench_only;
-	bool check_only;
-	bool times;	  /* has no effect in `check` */
-	bool device_work; /* has no effect in `record` */
 };
 
 /* Every option but the mode, which is the subcommand. Ends with a row that has no name. */
 extern const struct option_spec option_table[];
 extern const struct option_spec option_mode;
+
+/* Those modes in words, such as "time and bench". */
+struct mode_list {
+	char text[48];
+} option_modes(const struct option_spec *spec);
 
 struct option_error {
 	char text[512];

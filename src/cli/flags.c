@@ -36,13 +36,8 @@ static _Noreturn void print_help(const struct command *command)
 	printf("Usage: npuinject %s [OPTIONS] %s\n%s.\n\n", command->name, command->operands,
 	       command->summary);
 	for (; flag->name; flag++) {
-		if (flag->device_work && (flag == command->flags || !flag[-1].device_work))
-			puts("\nFor `time`, `bench` and `check`; these have no effect in "
-			     "`record`:");
-		if (flag->bench_only && (flag == command->flags || !flag[-1].bench_only))
-			puts("\nFor `bench` only:");
-		if (flag->check_only && !flag[-1].check_only)
-			puts("\nFor `check` only:");
+		if (flag != command->flags && flag->modes != flag[-1].modes)
+			printf("\nFor %s:\n", option_modes(flag).text);
 		print_flag(flag);
 	}
 	if (command->flags->variable)

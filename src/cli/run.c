@@ -106,23 +106,16 @@ static struct arguments read_options(const struct command *command, int argc, ch
 /* Variables that were set already reach the program as they are. */
 static void pass_options(const struct options *options, const struct arguments *arguments)
 {
+	/* A paused process may be asked to time. */
+	unsigned modes = 1U << options->mode | (unsigned)options->paused << MODE_TIME;
 	char path[PATH_MAX];
 
-	for (size_t at = 0; option_table[at].name; at++) {
-		if (!arguments->given[at])
-			continue;
-		if (option_table[at].device_work && options->mode == MODE_RECORD &&
-		    !options->paused)
-			log_message("--%s has no effect in record, which adds no device work",
-				    option_table[at].name);
-		else if (option_table[at].bench_only && options->mode != MODE_BENCH)
-			log_message("--%s has no effect in %s, only in bench",
-				    option_table[at].name, run_mode_names[options->mode]);
-		else if (options->mode == MODE_CHECK ? option_table[at].times
-						     : option_table[at].check_only)
-			log_message("--%s has no effect in %s", option_table[at].name,
-				    run_mode_names[options->mode]);
-	}
+	for (size_t at = 0; option_table[at].name; at++)
+		if (arguments->given[at] && option_table[at].modes &&
+		    !(option_table[at].modes & modes))
+			log_message("--%s has no effect in %s, only in %s", option_table[at].name,
+				    run_mode_names[options->mode],
+				    option_modes(&option_table[at]).text);
 	/* The program may change its folder before it first calls the runtime. */
 	if (options->kernel_dir && !run_folder_path(options->kernel_dir, path))
 		set_variable("NPUINJECT_KERNEL_DIR", path);
