@@ -65,27 +65,38 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		call_after(call, operation);
 }
 
+/* The thread, with its guard set, when the process is paused and may let this call pass unseen. */
+ALWAYS_INLINE struct thread *enter_unseen(enum api api)
+{
+	struct thread *thread;
+
+	if (likely(!window_lets_pass(session.watching, api)) || !(thread = this_thread) ||
+	    atomic_load_explicit(&thread->inside, memory_order_relaxed))
+		return NULL;
+	call_guard(thread, true);
+	return thread;
+}
+
+/* Makes a call again, for a mode. */
+#define ISSUER(type, name, types)                                                 \
+	static int issue_##name(__attribute__((unused)) const void *const *saved) \
+	{                                                                         \
+		type value = REAL(name) SAVED types;                              \
+                                                                                  \
+		return STATUS_OF(value);                                          \
+	}
+
 /*
  * A weak reference finds our wrapper even where CANN lacks the function, and gets an error code.
  * A usual launch is decoded into `fleeting`, whose address goes nowhere, so it stays in registers.
  */
-#define ENTRY(type, name, types, effect)                                                           \
-	static int issue_##name(__attribute__((unused)) const void *const *saved)                  \
-	{                                                                                          \
-		type value = REAL(name) SAVED types;                                               \
-                                                                                                   \
-		return STATUS_OF(value);                                                           \
-	}                                                                                          \
-                                                                                                   \
-	type name PARAMETERS types                                                                 \
+#define RECORDER(type, name, types, effect, traits)                                                \
+	__attribute__((noinline)) static type record_##name PARAMETERS types                       \
 	{                                                                                          \
 		__typeof__(name) *real = REAL(name);                                               \
-		const enum trait traits = SECOND(TRAITS_##effect, 0, );                            \
-		bool ok __attribute__((unused)) = false;                                           \
+		bool ok __attribute__((unused)) = false, answered;                                 \
 		struct operation kept, fleeting, *operation = &kept;                               \
 		struct call call;                                                                  \
-		uint32_t watching;                                                                 \
-		bool answered;                                                                     \
 		type value = 0;                                                                    \
                                                                                                    \
 		if (unlikely(!real))                                                               \
@@ -95,15 +106,8 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 			return traits & FREES ? STATUS_OR(value, free_within(effect, issue_##name, \
 									     COPIES types))        \
 					      : real ARGUMENTS types;                              \
-		watching = session.watching;                                                       \
-		if (unlikely(watching) && !(traits & CALLS_BACK) &&                                \
-		    window_lets_pass(watching, API_##name)) {                                      \
-			value = real ARGUMENTS types;                                              \
-			call_guard(call.thread, false);                                            \
-			return value;                                                              \
-		}                                                                                  \
 		/* Not an if, whose block would end the life of the copies. */                     \
-		answered = (traits & MAY_BLOCK || unlikely(watching)) &&                           \
+		answered = (traits & MAY_BLOCK || unlikely(session.watching)) &&                   \
 			   before(&call, effect, issue_##name, COPIES types);                      \
 		call.start = clock_ticks();                                                        \
 		value = answered ? STATUS_OR(value, call.result) : real ARGUMENTS types;           \
@@ -121,6 +125,25 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		after(&call, effect);                                                              \
 		return STATUS_OR(value, call.result);                                              \
 	}
+
+/* Apart from the recorder, so that a paused process does not pay for its large frame. */
+#define EXPORT(type, name, types, traits)                                                      \
+	type name PARAMETERS types                                                             \
+	{                                                                                      \
+		struct thread *thread = traits & CALLS_BACK ? NULL : enter_unseen(API_##name); \
+		type value;                                                                    \
+                                                                                               \
+		if (!thread)                                                                   \
+			return record_##name ARGUMENTS types;                                  \
+		value = ((__typeof__(name) *)real_functions[API_##name])ARGUMENTS types;       \
+		call_guard(thread, false);                                                     \
+		return value;                                                                  \
+	}
+
+#define ENTRY(type, name, types, effect)                                    \
+	ISSUER(type, name, types)                                           \
+	RECORDER(type, name, types, effect, (SECOND(TRAITS_##effect, 0, ))) \
+	EXPORT(type, name, types, (SECOND(TRAITS_##effect, 0, )))
 
 #define PROCEDURE(name, types)                                                 \
 	void name PARAMETERS types                                             \
