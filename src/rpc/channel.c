@@ -7,6 +7,10 @@
 #include "rpc/links.h"
 #include "rpc/messages.h"
 
+enum {
+	POLLS_OF_LATEST = 2048 /* a microsecond or two */
+};
+
 static struct channel *_Atomic channels;
 
 struct channel *channels_first(void)
@@ -143,16 +147,23 @@ static bool look_at(struct exchange *exchange, bool *look_again)
 	return owned && !*look_again;
 }
 
-/* The oldest call first, so that what gathered during a nap comes out in the order it was said. */
-static size_t gather(struct channel *channel, struct exchange *ready[static NPU_RPC_PORTS])
+/* Changes whenever the core writes its flag's line. */
+static uint64_t news_of(const struct channel *channel, size_t port)
 {
-	const uint64_t *line = channel->exchanges[0].port.other;
+	const uint64_t *line = channel->exchanges[0].port.other + port * NPU_RPC_LINE;
+
+	return npu_load_u64(&line[NPU_PORT_FLAG]) + 2 * npu_load_u64(&line[NPU_PORT_DROPPED]);
+}
+
+/* The oldest call first, so that what gathered during a nap comes out in the order it was said. */
+static bool serve_ports(struct channel *channel, size_t first, size_t end)
+{
+	struct exchange *ready[NPU_RPC_PORTS];
 	size_t count = 0, place;
 
-	for (size_t at = 0; at < NPU_RPC_PORTS; at++, line += NPU_RPC_LINE) {
-		uint64_t news = npu_load_u64(&line[NPU_PORT_FLAG]) +
-				2 * npu_load_u64(&line[NPU_PORT_DROPPED]);
+	for (size_t at = first; at < end; at++) {
 		struct exchange *exchange = &channel->exchanges[at];
+		uint64_t news = news_of(channel, at);
 
 		if (likely(news == channel->news[at] && !channel->look_again[at]))
 			continue;
@@ -164,26 +175,35 @@ static size_t gather(struct channel *channel, struct exchange *ready[static NPU_
 			ready[place] = ready[place - 1];
 		ready[place] = exchange;
 	}
+	for (size_t at = 0; at < count; at++) {
+		ready[at]->wrote = false;
+		exchange_advance(ready[at]);
+		publish(ready[at]);
+		channel->latest = (size_t)(ready[at] - channel->exchanges);
+		channel->look_again[channel->latest] = true;
+	}
 	return count;
+}
+
+/* While all others are quiet, the core that spoke last need not wait for a look at every port. */
+static bool serve_latest(struct channel *channel)
+{
+	size_t port = channel->latest;
+
+	for (unsigned poll = 0; poll < POLLS_OF_LATEST; poll++)
+		if (news_of(channel, port) != channel->news[port])
+			return serve_ports(channel, port, port + 1);
+	return false;
 }
 
 static bool serve(struct channel *channel)
 {
 	const struct context *context = channel->context;
-	struct exchange *ready[NPU_RPC_PORTS];
-	size_t count;
+	bool by_copies = channel->mailbox.place == MAILBOX_DEVICE;
 
-	if (!context || (channel->mailbox.place == MAILBOX_DEVICE &&
-			 (enter(context) || mailbox_fetch_flags(&channel->mailbox))))
+	if (!context || (by_copies && (enter(context) || mailbox_fetch_flags(&channel->mailbox))))
 		return false;
-	count = gather(channel, ready);
-	for (size_t at = 0; at < count; at++) {
-		ready[at]->wrote = false;
-		exchange_advance(ready[at]);
-		publish(ready[at]);
-		channel->look_again[ready[at] - channel->exchanges] = true;
-	}
-	return count;
+	return serve_ports(channel, 0, NPU_RPC_PORTS) || (!by_copies && serve_latest(channel));
 }
 
 bool channels_serve(void)

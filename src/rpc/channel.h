@@ -29,6 +29,7 @@ struct channel {
 	 */
 	uint64_t news[NPU_RPC_PORTS]; /* changes whenever the core has done something */
 	bool look_again[NPU_RPC_PORTS];
+	size_t latest; /* the port that was served last */
 	struct channel *next;
 };
 
