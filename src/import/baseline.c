@@ -268,6 +268,7 @@ static void read_report(struct object report)
 	profile->launches += count_at(report, "launches");
 	profile->lost += count_at(report, "lost");
 	profile->lost_launches += count_at(report, "lost_launches");
+	profile->overwritten_launches += count_at(report, "overwritten_launches");
 	profile->partial |= cJSON_IsTrue(flag_at(report, "partial"));
 	profile->mixed |= cJSON_IsTrue(flag_at(report, "mixed"));
 	profile->run.said_incomplete |=

@@ -69,8 +69,7 @@ void report_write_json(const struct summary *summary, FILE *out)
 	json_put(&json, "samples", COUNT_VALUE(profile->counts.outcomes[OUTCOME_MEASURED]));
 	json_put(&json, "lost", COUNT_VALUE(profile->lost));
 	json_put(&json, "lost_launches", COUNT_VALUE(profile->lost_launches));
-	json_put(&json, "overwritten_launches",
-		 VALUE_IF(!profile->stored_runs, COUNT_VALUE(profile->overwritten_launches)));
+	json_put(&json, "overwritten_launches", COUNT_VALUE(profile->overwritten_launches));
 	json_put(&json, "complete", FLAG_VALUE(run_is_complete(run)));
 	json_put(&json, "partial",
 		 FLAG_VALUE(profile->partial || profile->globs || summary->rows_left_out));

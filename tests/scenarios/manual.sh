@@ -44,7 +44,7 @@ test_the_docs_name_every_flag() {
 }
 
 test_completion_offers_commands_flags_and_choices() {
-	expect_equal "$(offers re)" "record report"
+	expect_equal "$(offers c)" "check ctl compare"
 	expect_equal "$(offers time --cle)" "--clear-method"
 	expect_equal "$(offers time --sim --cache '')" "keep clear both"
 	expect_equal "$(offers time --cache = c)" "clear"
