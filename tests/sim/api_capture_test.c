@@ -199,7 +199,7 @@ START_TEST(an_event_between_two_captures_spoils_both)
 	begin_capture(other);
 	OK(aclrtRecordEvent(event, stream));
 	FAILS_AS(aclrtStreamWaitEvent(other, event), ACL_ERROR_STREAM_CAPTURE_CONFLICT);
-	ck_assert_int_eq(status_of(stream), ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED);
+	ck_assert_int_eq(status_of(stream), ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE);
 	FAILS(aclmdlRICaptureEnd(stream, &model), STREAM_CAPTURE_INVALIDATED);
 	FAILS(aclmdlRICaptureEnd(other, &model), STREAM_CAPTURE_INVALIDATED);
 	OK(aclrtSynchronizeDevice());
@@ -228,9 +228,14 @@ START_TEST(a_group_takes_only_kernels_of_its_own_stream)
 	FAILS_AS(launch(side), ACL_ERROR_STREAM_TASK_GROUP_INTR);
 	FAILS(aclmdlRICaptureEnd(stream, &model), STREAM_CAPTURE_INVALIDATED);
 
+	/* The stream never leaves the group that was open when its capture ended. */
 	begin_capture(stream);
-	OK(aclmdlRICaptureTaskGrpBegin(stream));
-	FAILS_AS(aclmdlRICaptureEnd(stream, &model), ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	FAILS_AS(aclmdlRICaptureTaskGrpBegin(stream), ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	FAILS(aclmdlRICaptureTaskGrpEnd(stream, &group), INTERNAL_ERROR);
+
+	begin_capture(side);
+	OK(aclmdlRICaptureTaskGrpBegin(side));
+	FAILS_AS(aclmdlRICaptureEnd(side, &model), ACL_ERROR_STREAM_TASK_GROUP_STATUS);
 }
 END_TEST
 

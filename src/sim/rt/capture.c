@@ -235,7 +235,9 @@ rtError_t sim_rtStreamGetCaptureInfo(rtStream_t handle, rtStreamCaptureStatus *s
 	REQUIRE_FEATURE(HAS_CAPTURE);
 	REQUIRE(status);
 	TRY(any_stream(handle, &stream));
-	*status = stream->capture ? (int)capture_of(stream)->capture.status : 0;
+	/* A capture that has been spoilt reads as active, until its end is refused. */
+	*status = stream->capture ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE
+				  : ACL_MODEL_RI_CAPTURE_STATUS_NONE;
 	if (model)
 		*model = capture_of(stream);
 	return 0;

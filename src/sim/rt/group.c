@@ -70,8 +70,7 @@ rtError_t sim_rtsStreamBeginTaskGrp(rtStream_t handle)
 
 	TRY(capturing_stream(handle, &stream));
 	model = capture_of(stream);
-	group = model->capture.open_group;
-	REQUIRE_OR(!group || group->open_on != stream, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	REQUIRE_OR(!stream->in_group, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
 	TRY(submit_prefetch_padding(stream));
 	group = handle_new(HANDLE_TASK_GROUP, sizeof(*group));
 	REQUIRE_MEMORY(group);
@@ -79,6 +78,7 @@ rtError_t sim_rtsStreamBeginTaskGrp(rtStream_t handle)
 	group->open_on = stream;
 	SLIST_INSERT_HEAD(&model->capture.groups, group, link);
 	model->capture.open_group = group;
+	stream->in_group = true;
 	return 0;
 }
 
@@ -93,7 +93,9 @@ rtError_t sim_rtsStreamEndTaskGrp(rtStream_t handle, rtTaskGrp_t *result)
 	*result = NULL;
 	capture = &capture_of(stream)->capture;
 	group = capture->open_group;
-	REQUIRE_OR(group && group->open_on == stream, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	REQUIRE_OR(stream->in_group, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	REQUIRE_OR(group && group->open_on == stream, ACL_ERROR_RT_INTERNAL_ERROR);
+	stream->in_group = false;
 	capture->open_group = NULL;
 	group->open_on = NULL;
 	TRY(capture->group_error);
@@ -119,7 +121,8 @@ rtError_t sim_rtsStreamBeginTaskUpdate(rtStream_t handle, rtTaskGrp_t group_hand
 
 	TRY(updating_stream(handle, &stream));
 	TRY(handle_check(HANDLE_TASK_GROUP, group));
-	REQUIRE_OR(!stream->updated_group && !group->open_on, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
+	REQUIRE_OR(!stream->updated_group && !stream->in_group && !group->open_on,
+		   ACL_ERROR_STREAM_TASK_GROUP_STATUS);
 	stream->updated_group = group;
 	group->open_on = stream;
 	group->updated = 0;

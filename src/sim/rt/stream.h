@@ -84,6 +84,7 @@ struct stream {
 	struct quota quota;
 	struct model *model;
 	struct stream *capture; /* takes its tasks while it is capturing */
+	bool in_group;		/* for good, if its capture ends first */
 	struct task_group *updated_group;
 	uint64_t subscriber; /* the thread that runs its callbacks */
 	bool has_host_functions;
