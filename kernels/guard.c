@@ -49,17 +49,18 @@ NPU_INLINE uint64_t sample(uint64_t from, uint64_t end)
 }
 
 /* A store writes back its whole line, so the line that a guard shares with the buffer is left. */
-NPU_INLINE void mend(uint64_t start, uint64_t first, uint64_t last, uint64_t word)
+NPU_INLINE void mend(uint64_t start, uint64_t kept, uint64_t first, uint64_t last, uint64_t word)
 {
 	for (uint64_t at = first - first % 8; at < last; at += 8)
-		if (at - at % NPU_CACHE_LINE >= start)
+		if (at - at % NPU_CACHE_LINE >= start && at >= start + kept)
 			npu_store_u64((NPU_GM uint64_t *)at, word);
 }
 
 /*
- * A span is two words: its start, and its size above a pattern of 16 bits. It ends where a cache
- * line does. Each gets a line of results: the first changed byte, the end of the last (0 for none),
- * the bytes from the first on, and in its last word the ticket.
+ * A span is two words: its start; and its size, above 8 bits that count the leading bytes not to
+ * mend, above a pattern of 16. It ends where a cache line does. Each gets a line of results: the
+ * first changed byte, the end of the last (0 for none), the bytes from the first on, and in its
+ * last word the ticket.
  */
 NPU_KERNEL void npuinject_guard(NPU_GM uint64_t *results, NPU_GM const uint64_t *spans,
 				uint64_t count, uint64_t ticket)
@@ -71,13 +72,13 @@ NPU_KERNEL void npuinject_guard(NPU_GM uint64_t *results, NPU_GM const uint64_t 
 			 rest = npu_load_u64(spans + 2 * at + 1);
 		uint64_t word = word_of(rest & 0xffff), first = 0, last = 0;
 
-		search(start, start + (rest >> 16), word, &first, &last);
+		search(start, start + (rest >> 24), word, &first, &last);
 		npu_store_u64(result, first);
 		npu_store_u64(result + 1, last);
 		for (uint64_t i = 0; i < SAMPLE_BYTES / 8; i++)
 			npu_store_u64(result + 2 + i, sample(first + 8 * i, last));
 		npu_store_u64(result + LINE_WORDS - 1, ticket);
-		mend(start, first, last, word);
+		mend(start, rest >> 16 & 0xff, first, last, word);
 		npu_flush();
 	}
 }

@@ -23,10 +23,15 @@ static uint8_t byte_at(const struct guard_span *span, uintptr_t address)
 	return (uint8_t)(span->pattern >> address % 2 * 8);
 }
 
-static void spell_pattern(const struct guard_span *span, uint8_t *bytes, size_t count)
+static uintptr_t paint_start(const struct guard_span *span)
+{
+	return span->start + span->kept;
+}
+
+static void spell_paint(const struct guard_span *span, uint8_t *bytes, size_t count)
 {
 	for (size_t at = 0; at < count; at++)
-		bytes[at] = byte_at(span, span->start + at);
+		bytes[at] = byte_at(span, paint_start(span) + at);
 }
 
 /* Adds to the damage what `bytes`, which were read from `address`, show. */
@@ -51,17 +56,17 @@ static void compare(const struct guard_span *span, uintptr_t address, const uint
 
 int guard_paint(const struct guard_span *span)
 {
-	size_t count = span->end - span->start;
+	size_t count = span->end - paint_start(span);
 	uint8_t *bytes;
 	int error;
 
 	if (byte_at(span, 0) == byte_at(span, 1))
-		return cann_fill((void *)span->start, byte_at(span, 0), count);
+		return cann_fill((void *)paint_start(span), byte_at(span, 0), count);
 	bytes = malloc(count);
 	if (!bytes)
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
-	spell_pattern(span, bytes, count);
-	error = cann_copy((void *)span->start, bytes, count, ACL_MEMCPY_HOST_TO_DEVICE);
+	spell_paint(span, bytes, count);
+	error = cann_copy((void *)paint_start(span), bytes, count, ACL_MEMCPY_HOST_TO_DEVICE);
 	free(bytes);
 	return error;
 }
@@ -111,9 +116,9 @@ void guard_reader_close(struct guard_reader *reader)
 static size_t bytes_to_repaint(const struct guard_reader *reader, const struct guard_span *span,
 			       bool repaints)
 {
-	if (!repaints || span->earlier)
-		return 0;
-	return (reader->kernel ? ROUND_UP(span->start, GUARD_LINE) : span->end) - span->start;
+	uintptr_t end = reader->kernel ? ROUND_UP(span->start, GUARD_LINE) : span->end;
+
+	return repaints && !span->earlier && end > paint_start(span) ? end - paint_start(span) : 0;
 }
 
 static size_t bytes_to_fetch(const struct guard_reader *reader, const struct guard_span *span)
@@ -157,7 +162,8 @@ static int queue_kernel(const struct guard_reader *reader, const struct guard_re
 	for (const struct guard_span *span = reading->spans; span < reading->spans + reading->count;
 	     span++) {
 		*next++ = span->start;
-		*next++ = (span->end - span->start) << 16 | span->pattern;
+		*next++ = (span->end - span->start) << 24 | (uint64_t)span->kept << 16 |
+			  span->pattern;
 	}
 	return REAL(aclrtLaunchKernelWithHostArgs)(
 		reader->kernel->function, guard_blocks(reader, reading), stream, NULL, words,
@@ -182,9 +188,9 @@ int guard_queue(const struct guard_reader *reader, const struct guard_reading *r
 	for (const struct guard_span *span = spans; !error && span < end; span++) {
 		size_t bytes = bytes_to_repaint(reader, span, reading->repaints);
 
-		spell_pattern(span, next, bytes);
+		spell_paint(span, next, bytes);
 		if (bytes)
-			error = cann_queue_transfer((void *)span->start, next, bytes,
+			error = cann_queue_transfer((void *)paint_start(span), next, bytes,
 						    ACL_MEMCPY_HOST_TO_DEVICE, stream);
 		next += ROUND_UP(bytes, GUARD_LINE);
 	}

@@ -15,6 +15,7 @@ struct guard_span {
 	uintptr_t start;
 	uintptr_t end;
 	uint16_t pattern;
+	uint8_t kept; /* bytes at its start that are read and never painted */
 	/* If set, a reading changes nothing, compares with these bytes, and leaves there what it
 	 * saw. */
 	uint8_t *earlier;
@@ -28,6 +29,12 @@ struct guard_damage {
 	uint64_t unused[3];
 	uint64_t ticket;
 };
+
+static inline bool guard_wants_paint(const struct guard_span *span,
+				     const struct guard_damage *damage)
+{
+	return damage->end > span->start + span->kept;
+}
 
 /* These two block, but wait for no stream. They return the runtime's code. */
 int guard_paint(const struct guard_span *span);

@@ -48,6 +48,21 @@ test_padding_is_the_chips_and_strict_makes_it_an_error() {
 	check 1 --sim=Ascend950PR_9579 "$GUARDED" pokes 100 128 1 1
 }
 
+test_what_a_program_leaves_in_the_padding_stays_there() {
+	mkdir none
+	local route size
+	for route in "" --kernel-dir=none; do
+		for size in 100 128; do
+			check 0 $route "$GUARDED" padded $size kernel
+			expect_equal "$(cat out)" 1111111111111111
+			expect_findings '.severity, .kernel, .count' "warning poke 1"
+		done
+		check 1 --strict $route "$GUARDED" padded 100 fill 200
+		expect_equal "$(cat out)" 1111111111111111
+		expect_findings '.kind, .kernel, .offset, .bytes' "overflow poke 100 200"
+	done
+}
+
 test_repeats_are_counted_and_the_next_kernel_is_not_blamed() {
 	mkdir none
 	for route in "" --kernel-dir=none; do

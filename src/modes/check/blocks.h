@@ -40,7 +40,8 @@ enum {
  *	base       start                end     padded_end        limit
  *	| guard    | the program's bytes | the runtime's padding | guard |
  *
- * The padding holds guard bytes too. Without guards, base is start and limit is end.
+ * The padding holds guard bytes too, until the program writes there. Without guards, base is start
+ *and limit is end.
  */
 struct block {
 	uintptr_t base;
@@ -64,6 +65,7 @@ struct block {
 	bool armed;		  /* its guards, or once it is freed its bytes, hold our pattern */
 	atomic_bool spoiled;	  /* by a bad copy, which has been reported as that */
 	atomic_bool padding_told; /* a range query has shown the program its padding */
+	atomic_bool padding_used; /* it has been written, so it shows nothing any more */
 	unsigned users;		  /* launches and copies that have named it */
 	uint64_t named_by;	  /* the serial of the last launch that did */
 	uint64_t clean_through;	  /* no work up to this serial has damage here to answer for */

@@ -133,6 +133,7 @@ static bool arm(struct block *block)
 	block->armed = true;
 	count = watches_of(block, 0, SIZE_MAX, watches);
 	blocks_unlock();
+	watches[0].span.kept = 0;
 	/* Work that is still running has had no way to learn this address. */
 	block->clean_through = latest_serial();
 	return watches_paint(watches, count);

@@ -41,13 +41,18 @@ static struct deed deed_of(const struct call *call)
 			      .stack = stack_capture() };
 }
 
+static uintptr_t allowed_end(const struct block *block)
+{
+	return block->padding_told ? block->padded_end : block->end;
+}
+
 /* A copy that ends in another region, or with the pool, may well be meant to cover several. */
 static void find_bounds(const struct block *block, const struct side *side, struct buffer *bounds)
 {
 	uintptr_t end = side_end(side), other_start, other_end;
 
 	bounds->start = block->start;
-	bounds->end = block->padding_told ? block->padded_end : block_reach(block, end);
+	bounds->end = MAX_OF(allowed_end(block), block_reach(block, end));
 	if (end < bounds->end && !region_at(end - 1, &other_start, &other_end))
 		region_at(side->start, &bounds->start, &bounds->end);
 }
@@ -65,8 +70,10 @@ static void check_side_in(const struct call *call, const struct side *side, stru
 	struct deed deed;
 
 	find_bounds(block, side, &bounds);
-	if (writes && (freed || first < block->start || end > block->end))
+	if (writes && (freed || first < block->start || end > allowed_end(block)))
 		block->spoiled = true;
+	else if (writes && end > block->end)
+		block->padding_used = true;
 	if (!freed && first < bounds.start)
 		end = MIN_OF(end, bounds.start);
 	else if (!freed)

@@ -110,7 +110,8 @@ static void finish(struct probe *probe, const struct guard_damage *damages)
 			    traffic_crossed(watch->deed.serial))
 				watch->certainty = BLAME_LIKELY;
 			watch_report(watch, &damages[at]);
-			if (!probe->reading.repaints)
+			if (!probe->reading.repaints &&
+			    guard_wants_paint(&watch->span, &damages[at]))
 				watches_paint(watch, 1);
 		}
 		block_let_go(watch->block);

@@ -39,6 +39,14 @@ static struct deed suspect_for(const struct block *block)
 	return last_unprobed.serial > block->clean_through ? last_unprobed : last_work;
 }
 
+/* A later kernel may count on what a vector store left there. */
+static uint8_t padding_to_keep(const struct block *block)
+{
+	return session.options.strict && !block->padding_told
+		       ? 0
+		       : (uint8_t)(block->padded_end - block->end);
+}
+
 size_t watches_of(struct block *block, uintptr_t from, size_t most, struct watch *watches)
 {
 	struct watch watch = { .block = block,
@@ -61,8 +69,8 @@ size_t watches_of(struct block *block, uintptr_t from, size_t most, struct watch
 		return count;
 	}
 	watch.kind = FINDING_OVERFLOW;
-	watch.span =
-		(struct guard_span){ block->end, block->limit, .pattern = guard_pattern(block) };
+	watch.span = (struct guard_span){ block->end, block->limit, .pattern = guard_pattern(block),
+					  .kept = padding_to_keep(block) };
 	watches[count++] = watch;
 	watch.kind = FINDING_UNDERFLOW;
 	watch.span =
@@ -109,7 +117,8 @@ void watches_read(const struct watch *watches, size_t count)
 			tally(TALLY_UNREAD);
 		} else if (damage.end) {
 			watch_report(watch, &damage);
-			guard_paint(&watch->span);
+			if (guard_wants_paint(&watch->span, &damage))
+				guard_paint(&watch->span);
 		}
 	}
 	end_copies(exchanged, mode);
@@ -148,6 +157,13 @@ static void spell_details(char *text, const struct watch *watch, const struct gu
 		sprintf(text, "\nIt reaches the guard's edge, and may go further");
 }
 
+static bool shows_only_used_padding(const struct watch *watch, const struct guard_damage *damage)
+{
+	return damage->first < watch->span.start + watch->span.kept &&
+	       atomic_exchange(&watch->block->padding_used, true) &&
+	       !guard_wants_paint(&watch->span, damage);
+}
+
 void watch_report(const struct watch *watch, const struct guard_damage *damage)
 {
 	const struct block *block = watch->block;
@@ -159,7 +175,7 @@ void watch_report(const struct watch *watch, const struct guard_damage *damage)
 	struct finding finding;
 	char details[1024];
 
-	if (!damage->end || block->spoiled)
+	if (!damage->end || block->spoiled || shows_only_used_padding(watch, damage))
 		return;
 	finding = finding_about(watch->kind, block, &watch->deed);
 	finding.severity = padding && !session.options.strict ? SEVERITY_WARNING : SEVERITY_ERROR;

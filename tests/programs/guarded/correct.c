@@ -123,6 +123,31 @@ STORY(layout)
 	end(stream);
 }
 
+/* padded SIZE WHO: a kernel or a fill writes up to the padding's end. Prints the last word there.
+ */
+STORY(padded)
+{
+	aclrtStream stream = begin();
+	uint64_t size = number(words[0]), word;
+	uintptr_t buffer = allocate(size), out = allocate(8);
+	size_t bytes = (size + 31) / 32 * 32 + 32;
+	void *base;
+
+	if (!strcmp(words[1], "kernel")) {
+		poke(stream, buffer, 0, bytes);
+	} else {
+		MUST(aclrtMemGetAddressRange((void *)buffer, &base, &bytes));
+		MUST(aclrtMemset(base, bytes, 0x11, bytes));
+	}
+	for (int round = 0; round < 2; round++) {
+		MUST(LAUNCH(kernel("move"), 1, stream, out, buffer + bytes - sizeof(word)));
+		wait_for(stream);
+	}
+	printf("%" PRIx64 "\n", read_word(out));
+	poke(stream, buffer, 0, words[2] ? size + number(words[2]) : 0);
+	end(stream);
+}
+
 STORY(lookalikes)
 {
 	aclrtStream stream = begin();

@@ -17,6 +17,13 @@ NPU_KERNEL void peek(NPU_GM const uint8_t *buffer, uint64_t unused)
 }
 NPU_PARAMETERS(peek, 2);
 
+NPU_KERNEL void move(NPU_GM uint64_t *to, NPU_GM const uint64_t *from)
+{
+	npu_store_u64(to, npu_load_u64(from));
+	npu_flush();
+}
+NPU_PARAMETERS(move, 2);
+
 /* Ends only once another has raised `theirs`. */
 NPU_KERNEL void meet(NPU_GM uint64_t *mine, NPU_GM const uint64_t *theirs)
 {
