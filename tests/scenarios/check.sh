@@ -125,6 +125,11 @@ test_freed_memory_is_read_at_a_synchronize_and_in_full_when_it_leaves() {
 	expect_findings '.kind, .kernel, .offset' "use-after-free poke 300000"
 }
 
+test_the_quarantine_outlasts_the_reset_of_another_device() {
+	check 1 "$GUARDED" freed_before_a_reset
+	expect_findings '.kind, .kernel, .offset, .bytes' "use-after-free poke 0 3"
+}
+
 test_the_quarantine_keeps_to_its_bound() {
 	check 0 --quarantine 1M "$GUARDED" churn 100000 50
 	expect_json out '. > 800000 and . <= 1048576'

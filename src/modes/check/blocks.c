@@ -263,12 +263,22 @@ static void after_memory(struct call *call, const struct operation *operation)
 		note_free(call, memory);
 }
 
+int32_t ending_device(const struct operation *operation)
+{
+	if (operation->kind == OP_RESET)
+		return operation->reset.device;
+	for (const struct context *context = contexts_first(); context; context = context->next)
+		if (operation->kind == OP_DESTROY_CONTEXT && operation_ends(operation, context))
+			return context->device;
+	return ANY_DEVICE;
+}
+
 /* The core knows whether that closed a device. */
 static void after_ending(struct call *call, const struct operation *operation)
 {
+	int32_t device = ending_device(operation);
 	struct allocation found;
 
-	(void)operation;
 	blocks_lock();
 	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE].blocks), *next; block;
 	     block = next) {
@@ -277,8 +287,12 @@ static void after_ending(struct call *call, const struct operation *operation)
 			block_move(block, BLOCK_ORPHANED);
 	}
 	/* What could not be freed beforehand may be gone now, so it never is. */
-	while (lists[BLOCK_QUARANTINED].count)
-		block_move(TAILQ_FIRST(&lists[BLOCK_QUARANTINED].blocks), BLOCK_RELEASED);
+	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_QUARANTINED].blocks), *next; block;
+	     block = next) {
+		next = TAILQ_NEXT(block, in_state);
+		if (block_is_on(block, device))
+			block_move(block, BLOCK_RELEASED);
+	}
 	blocks_unlock();
 }
 

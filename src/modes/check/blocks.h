@@ -31,6 +31,7 @@ enum block_state {
 };
 
 enum {
+	ANY_DEVICE = -2,
 	REMEMBERED_STREAMS = 4,
 	STATUS_BUFFER_BYTES =
 		8, /* which Ascend C's stubs allocate for each launch, and free at once */
@@ -88,6 +89,14 @@ static inline bool block_has_guards(const struct block *block)
 {
 	return block->limit != block->end && block->state != BLOCK_RELEASED;
 }
+
+static inline bool block_is_on(const struct block *block, int32_t device)
+{
+	return device == ANY_DEVICE || block->device == device;
+}
+
+/* The one that a reset, a destroy or a finalize may close. Others' threads go on meanwhile. */
+int32_t ending_device(const struct operation *operation);
 
 /* Never held across a runtime call or a finding. */
 void blocks_lock(void);

@@ -45,16 +45,17 @@ static bool adds_padding(enum api api)
 	       !strstr(soc_name(), "Ascend350");
 }
 
-static struct block *take_from_quarantine(uint64_t most_bytes, struct watch *watch, size_t *count)
+static struct block *take_from_quarantine(int32_t device, uint64_t most_bytes, struct watch *watch,
+					  size_t *count)
 {
 	const struct block_list *kept = blocks_in(BLOCK_QUARANTINED);
 	struct block *block = NULL;
 
 	blocks_lock();
 	if (kept->bytes > most_bytes || kept->count > MOST_QUARANTINED)
-		TAILQ_FOREACH(block, &kept->blocks, in_state)
-	if (!block->holds)
-		break;
+		block = TAILQ_FIRST(&kept->blocks);
+	while (block && (block->holds || !block_is_on(block, device)))
+		block = TAILQ_NEXT(block, in_state);
 	if (block) {
 		*count = watches_of(block, 0, SIZE_MAX, watch);
 		block->holds++;
@@ -64,14 +65,14 @@ static struct block *take_from_quarantine(uint64_t most_bytes, struct watch *wat
 	return block;
 }
 
-bool quarantine_trim(uint64_t most_bytes)
+bool quarantine_trim(int32_t device, uint64_t most_bytes)
 {
 	struct watch watch;
 	struct block *block;
 	bool any = false;
 	size_t count;
 
-	for (; (block = take_from_quarantine(most_bytes, &watch, &count)); any = true) {
+	for (; (block = take_from_quarantine(device, most_bytes, &watch, &count)); any = true) {
 		watches_read(&watch, count);
 		footprint_begin();
 		cann_free((void *)block->base);
@@ -105,7 +106,7 @@ static bool try_allocation(const struct memory_operation *memory)
 		footprint_begin();
 		error = memory->issue(memory->saved);
 		footprint_end();
-	} while (error == ACL_ERROR_RT_MEMORY_ALLOCATION && quarantine_trim(0));
+	} while (error == ACL_ERROR_RT_MEMORY_ALLOCATION && quarantine_trim(ANY_DEVICE, 0));
 	return !error;
 }
 
@@ -289,7 +290,7 @@ static void before_free(struct call *call, const struct memory_operation *memory
 	}
 	block_let_go(block);
 	if (call->answered && !call->result)
-		quarantine_trim(session.options.quarantine);
+		quarantine_trim(ANY_DEVICE, session.options.quarantine);
 }
 
 static void before_memory(struct call *call, const struct operation *operation)

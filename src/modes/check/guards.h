@@ -4,7 +4,7 @@
 
 #include "modes/check/check.h"
 
-/* Frees the oldest until at most so many bytes are kept. True if it freed any. */
-bool quarantine_trim(uint64_t most_bytes);
+/* Frees the device's oldest until at most so many bytes are kept in all. True if it freed any. */
+bool quarantine_trim(int32_t device, uint64_t most_bytes);
 
 #endif

@@ -16,7 +16,6 @@ enum {
 	/* Of each list. More take turns, so that a synchronize costs no more than this. */
 	BLOCKS_PER_SWEEP = 1024,
 	BLOCKS_PER_COPIED_SWEEP = 64,
-	ANY_DEVICE = -2,
 };
 
 struct watch_list {
@@ -215,7 +214,7 @@ static void watch_some(struct watch_list *list, enum block_state state, int32_t 
 	for (size_t left = MIN_OF(all->count, most_blocks); left--;) {
 		struct block *next = TAILQ_NEXT(block, in_state);
 
-		if (!block->holds && (device == ANY_DEVICE || block->device == device)) {
+		if (!block->holds && block_is_on(block, device)) {
 			add_block(list, block, 0, most_bytes);
 			if (state == BLOCK_LIVE)
 				block->clean_through = MAX_OF(block->clean_through, clean_through);
@@ -344,8 +343,8 @@ static void before_ending(struct call *call, const struct operation *operation)
 			probes_close(stream, !forced);
 	if (!context_learn(call->thread))
 		return;
-	sweep(call, NULL, ANY_DEVICE, SIZE_MAX, GUARD_BYTES);
-	quarantine_trim(0);
+	sweep(call, NULL, ending_device(operation), SIZE_MAX, GUARD_BYTES);
+	quarantine_trim(ending_device(operation), 0);
 }
 
 /* The thread that exits may never have had a context, and will not mind being given one. */

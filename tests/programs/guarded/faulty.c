@@ -65,6 +65,20 @@ STORY(freed)
 	raise(SIGKILL);
 }
 
+/* Another device is reset between a free and the write that comes too late. */
+STORY(freed_before_a_reset)
+{
+	aclrtStream stream = begin();
+	uintptr_t named = allocate(64), buffer = allocate(64);
+
+	release(buffer);
+	MUST(aclrtSetDevice(1));
+	MUST(aclrtResetDevice(1));
+	MUST(aclrtSetDevice(0));
+	poke(stream, named, (int64_t)(buffer - named), 3);
+	aclrtSynchronizeStream(stream);
+}
+
 /* distant ALLOCATIONS ROUNDS: the first round writes past the last, which no argument names. */
 STORY(distant)
 {
