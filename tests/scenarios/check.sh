@@ -201,6 +201,11 @@ test_integers_are_not_taken_for_pointers() {
 	expect_clean lookalikes
 }
 
+test_memory_stays_while_its_guards_are_read_whoever_frees_it() {
+	check 0 "$GUARDED" freed_by_a_stranger
+	expect_json report.json '.findings == [] and .unchecked.unread == null'
+}
+
 test_threads_and_streams_may_use_neighbouring_buffers() {
 	expect_clean neighbours
 	check 0 --quarantine 16K "$GUARDED" neighbours

@@ -182,21 +182,27 @@ static void before_allocation(struct call *call, const struct memory_operation *
 		answer(call, 0);
 }
 
-/* Straight to the runtime, under the address that it knows. */
-static void free_now(struct call *call, const struct memory_operation *memory, struct block *block)
+/* Straight to the runtime, under the address that it knows. False if its guards may yet be read. */
+static bool free_now(struct call *call, const struct memory_operation *memory, struct block *block)
 {
 	enum block_state before;
+	bool in_use;
 
-	*(void **)memory->saved[0] = (void *)block->base;
 	blocks_lock();
 	before = block->state;
-	block_move(block, BLOCK_RELEASED);
+	in_use = checking(CHECK_MEMORY) && before == BLOCK_LIVE && block->holds > 1;
+	if (!in_use)
+		block_move(block, BLOCK_RELEASED);
 	blocks_unlock();
+	if (in_use)
+		return false;
+	*(void **)memory->saved[0] = (void *)block->base;
 	answer(call, memory->issue(memory->saved));
 	blocks_lock();
 	if (call->result)
 		block_move(block, before);
 	blocks_unlock();
+	return true;
 }
 
 /* A reading that is still pending holds the block, and will say what its launch did. */
@@ -258,17 +264,20 @@ static void refuse(struct call *call)
 static void free_guarded(struct call *call, const struct memory_operation *memory,
 			 struct block *block)
 {
-	bool too_large = block->limit - block->base > session.options.quarantine;
+	/* The runtime frees for a thread with no context, but copies nothing for it. */
+	bool reachable = block->state != BLOCK_ORPHANED && context_learn(call->thread);
+	bool keeps = reachable && checking(CHECK_MEMORY) &&
+		     block->limit - block->base <= session.options.quarantine;
 
+	block->freed_stack = stack_capture();
 	answer(call, memory->syncs_context ? cann_synchronize_device() : 0);
 	if (call->result)
 		return;
-	read_guards(block);
-	if (too_large && checking(CHECK_MEMORY))
+	if (reachable)
+		read_guards(block);
+	if (reachable && !keeps && checking(CHECK_MEMORY))
 		tally(TALLY_UNQUARANTINED);
-	if (!checking(CHECK_MEMORY) || (too_large && block->holds == 1))
-		free_now(call, memory, block);
-	else if (!quarantine(block, memory->syncs_context))
+	if ((keeps || !free_now(call, memory, block)) && !quarantine(block, memory->syncs_context))
 		refuse(call);
 }
 
@@ -278,15 +287,10 @@ static void before_free(struct call *call, const struct memory_operation *memory
 	struct block *block = memory->place == PLACE_DEVICE ? block_hold(address) : NULL;
 
 	if (block && block_has_guards(block)) {
-		if (address != block->start || block->state == BLOCK_QUARANTINED) {
+		if (address != block->start || block->state == BLOCK_QUARANTINED)
 			refuse(call);
-		} else {
-			block->freed_stack = stack_capture();
-			if (block->state == BLOCK_ORPHANED || !context_learn(call->thread))
-				free_now(call, memory, block);
-			else
-				free_guarded(call, memory, block);
-		}
+		else
+			free_guarded(call, memory, block);
 	}
 	block_let_go(block);
 	if (call->answered && !call->result)

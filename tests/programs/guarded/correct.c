@@ -167,6 +167,29 @@ STORY(lookalikes)
 	end(stream);
 }
 
+static void *release_there(void *buffer)
+{
+	release((uintptr_t)buffer);
+	return NULL;
+}
+
+/* A thread with no context frees a buffer whose guards are yet to be read, for a lookalike. */
+STORY(freed_by_a_stranger)
+{
+	aclrtStream stream = begin(), other = new_stream();
+	uintptr_t live = allocate(256), doomed = allocate(4 << 20);
+	aclrtNotify gate;
+	pthread_t thread;
+
+	MUST(aclrtCreateNotify(&gate, 0));
+	MUST(aclrtWaitAndResetNotify(gate, stream, 0));
+	MUST(LAUNCH(kernel("poke"), 1, stream, live, 0, 256, doomed + 3));
+	MUST(pthread_create(&thread, NULL, release_there, (void *)doomed));
+	MUST(pthread_join(thread, NULL));
+	MUST(aclrtRecordNotify(gate, other));
+	end(stream);
+}
+
 static void *use_own_buffers(void *context)
 {
 	aclrtStream stream;
