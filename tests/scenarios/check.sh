@@ -224,6 +224,10 @@ test_any_way_to_wait_will_do_before_a_free() {
 	expect_clean waits
 }
 
+test_a_flag_in_the_hosts_memory_will_do_before_a_free() {
+	expect_clean polls
+}
+
 test_a_capture_is_left_alone_and_each_replay_is_checked() {
 	expect_clean graph 0
 	expect_equal "$(device_kernels 'select(.model) | .kernel' | xargs)" "poke poke poke"

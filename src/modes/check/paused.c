@@ -161,9 +161,6 @@ static void after_launch(struct call *call, const struct operation *operation)
 		resume(call);
 	if (operation->kind == OP_LAUNCH && !call->result && checking(CHECK_SYNC))
 		graph_view_note(view);
-	/* It can raise a flag there, which the host polls. */
-	if (view->stream && reach_has_host_memory(&view->reach))
-		order_publish(view->stream);
 }
 
 const struct mode paused_hooks = {

@@ -151,6 +151,9 @@ static void after_launch(struct call *call, const struct operation *operation)
 		__atomic_fetch_add(&trace_tallies()->passed_over[refusal], 1, __ATOMIC_RELAXED);
 	if (call->result && view.refusal == NO_REFUSAL)
 		selection_return_turn(view.deed.kernel);
+	/* It can raise a flag there, which the host polls. The checks have marked it by now. */
+	if (view.stream && reach_has_host_memory(&view.reach))
+		order_publish(view.stream);
 	drop_buffers();
 }
 

@@ -280,6 +280,27 @@ STORY(waits)
 	end(stream);
 }
 
+/* The host learns that the kernel is done from a flag that it raises in the host's memory. */
+STORY(polls)
+{
+	aclrtStream stream = begin();
+	uintptr_t buffer = allocate(64);
+	volatile uint64_t *flag;
+	void *mapped;
+
+	MUST(aclrtMallocHost((void **)&flag, 4096));
+	MUST(aclrtHostRegister((void *)flag, 4096, ACL_HOST_REGISTER_MAPPED, &mapped));
+	*flag = 1;
+	MUST(LAUNCH(kernel("move"), 1, stream, (uintptr_t)mapped, buffer));
+	while (*flag)
+		usleep(1000);
+	release(buffer);
+	wait_for(stream);
+	MUST(aclrtHostUnregister((void *)flag));
+	MUST(aclrtFreeHost((void *)flag));
+	end(stream);
+}
+
 /* graph OVER: allocates and frees while it captures; then three replays write that far past an end.
  */
 STORY(graph)
