@@ -228,6 +228,11 @@ test_a_flag_in_the_hosts_memory_will_do_before_a_free() {
 	expect_clean polls
 }
 
+test_a_stream_is_idle_after_a_synchronize() {
+	expect_status 0 preloaded LD_PRELOAD="$SHIM:$PROGRAMS/lagging.so" NPUINJECT_MODE=check "$GUARDED" asks_again
+	expect_equal "$(cat out)" 0
+}
+
 test_a_capture_is_left_alone_and_each_replay_is_checked() {
 	expect_clean graph 0
 	expect_equal "$(device_kernels 'select(.model) | .kernel' | xargs)" "poke poke poke"

@@ -19,6 +19,7 @@ enum {
 	ROOM_FOR_KERNEL = 128 << 10,
 	ROOM_FOR_COPIES = 2 << 20,
 	PATIENCE_SECONDS = 1,
+	SHORTEST_NAP_US = 10,
 	LONGEST_NAP_US = 1000,
 };
 
@@ -179,7 +180,7 @@ static uint8_t *await_place(struct desk *desk, const struct probe *probe, uint64
 {
 	uint64_t arrivals = UINT64_MAX, deadline = 0;
 
-	for (unsigned nap = 10;; nap = MIN_OF(2 * nap, (unsigned)LONGEST_NAP_US)) {
+	for (unsigned nap = SHORTEST_NAP_US;; nap = MIN_OF(2 * nap, (unsigned)LONGEST_NAP_US)) {
 		uint8_t *place;
 
 		probes_collect();
@@ -313,6 +314,19 @@ static bool submit(struct call own, struct desk *desk, struct probe *probe)
 	return true;
 }
 
+/*
+ * A copy's bytes arrive before its task counts as done, and the program has just been told that
+ * the stream is idle. Not for long, since another thread may be queueing work there.
+ */
+static void await_idleness(const struct stream *stream)
+{
+	footprint_begin();
+	for (unsigned nap = SHORTEST_NAP_US;
+	     nap <= LONGEST_NAP_US && cann_stream_is_busy(stream->handle); nap *= 2)
+		usleep(nap);
+	footprint_end();
+}
+
 static size_t queue_all(struct call own, struct desk *desk, const struct watch *watches,
 			size_t count, enum probing how)
 {
@@ -334,8 +348,8 @@ static size_t queue_all(struct call own, struct desk *desk, const struct watch *
 		}
 		queued += taken;
 	}
-	if (how == PROBE_SWEEP)
-		await_place(desk, NULL, patience);
+	if (how == PROBE_SWEEP && await_place(desk, NULL, patience))
+		await_idleness(own.stream);
 	return queued;
 }
 

@@ -301,6 +301,25 @@ STORY(polls)
 	end(stream);
 }
 
+/* Prints how often a stream was not idle straight after a synchronize. */
+STORY(asks_again)
+{
+	aclrtStream stream = begin();
+	uintptr_t buffer = allocate(64);
+	aclrtStreamStatus status;
+	int busy = 0;
+
+	for (int round = 0; round < 3; round++) {
+		poke(stream, buffer, 0, 64);
+		wait_for(stream);
+		MUST(aclrtStreamQuery(stream, &status));
+		busy += status != ACL_STREAM_STATUS_COMPLETE;
+	}
+	printf("%d\n", busy);
+	release(buffer);
+	end(stream);
+}
+
 /* graph OVER: allocates and frees while it captures; then three replays write that far past an end.
  */
 STORY(graph)
