@@ -8,10 +8,12 @@
 	OPERATION_WITH(TENSOR, tensor, \
 		       ((struct tensor_operation){ .step = TENSOR_##step_, __VA_ARGS__ }))
 
-#define DESCRIPTION(step, tensor, dimensions, rank, type_, strides_, offset_, data) \
-	TENSOR(step, .handle = ok ? tensor : NULL, .items = dimensions,             \
-	       .count = dimensions ? rank : 0, .type = type_, .strides = strides_,  \
-	       .offset = offset_, .storage = data)
+#define DESCRIPTION(step, tensor, dimensions, rank, type_, strides_, offset_, format_, stored_, \
+		    stored_rank_, data)                                                         \
+	TENSOR(step, .handle = ok ? tensor : NULL, .items = dimensions,                         \
+	       .count = dimensions ? rank : 0, .type = type_, .strides = strides_,              \
+	       .offset = offset_, .format = format_, .stored = stored_,                         \
+	       .stored_rank = stored_ ? stored_rank_ : 0, .storage = data)
 #define describes_tensor(...) DESCRIPTION(DESCRIBE, __VA_ARGS__)
 #define redescribes_tensor(...) DESCRIPTION(REDESCRIBE, __VA_ARGS__)
 #define lists_tensors(list, tensors, count_) \

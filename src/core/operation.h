@@ -138,6 +138,9 @@ struct tensor_operation {
 	size_t count;
 	const int64_t *strides; /* NULL: packed */
 	int64_t offset;		/* in elements */
+	aclFormat format;
+	const int64_t *stored; /* the dimensions of its storage */
+	size_t stored_rank;
 	const void *storage;
 };
 

@@ -182,6 +182,40 @@ static uint64_t bits_of(aclDataType type)
 	return (size_t)type < ARRAY_SIZE(bits) ? bits[type] : 0;
 }
 
+/* In the others, such as NZ and 5HD, elements lie in padded tiles, wherever the strides point. */
+static bool is_plain(aclFormat format)
+{
+	enum {
+		UNDEFINED = -1,
+		NCHW,
+		NHWC,
+		ND,
+		HWCN = 16,
+		NDHWC = 27,
+		NCDHW = 30,
+		NC = 35,
+		NCL = 47
+	};
+	static const int plain[] = { UNDEFINED, NCHW, NHWC, ND, HWCN, NDHWC, NCDHW, NC, NCL };
+
+	for (size_t at = 0; at < ARRAY_SIZE(plain); at++)
+		if ((int)format == plain[at])
+			return true;
+	return false;
+}
+
+/* From its offset to the end of its tiles, or 0. */
+static uint64_t tiled_elements(const struct tensor_operation *operation)
+{
+	uint64_t elements = 1;
+
+	if (is_plain(operation->format) || operation->stored_rank > HIGHEST_RANK)
+		return 0;
+	for (size_t at = 0; at < operation->stored_rank; at++)
+		elements *= (uint64_t)MAX_OF(operation->stored[at], 0);
+	return elements - MIN_OF(elements, (uint64_t)operation->offset);
+}
+
 /* 0 for an empty tensor, and for one whose bounds make no sense. */
 static uint64_t extent_bytes(const struct tensor_operation *operation)
 {
@@ -195,7 +229,8 @@ static uint64_t extent_bytes(const struct tensor_operation *operation)
 			(operation->strides ? (uint64_t)operation->strides[at] : packed);
 		packed *= (uint64_t)dimensions[at];
 	}
-	return ROUND_UP((last + 1) * bits_of(operation->type), 8) / 8;
+	return ROUND_UP(MAX_OF(last + 1, tiled_elements(operation)) * bits_of(operation->type), 8) /
+	       8;
 }
 
 static struct descriptor *describe(const struct tensor_operation *operation)

@@ -212,6 +212,13 @@ test_a_tensor_gives_bounds_inside_a_pool() {
 	expect_findings 'error oob-read largest 2 64 8 1'
 }
 
+test_a_tiled_tensor_is_as_large_as_its_storage() {
+	check 0 "$MOST" -- reads_tiles 256
+	expect_findings
+	check 1 uninit -- reads_tiles 258
+	expect_findings 'error oob-read largest 2 1024 8 1'
+}
+
 test_a_replay_that_faults_is_a_finding_and_not_the_programs_error() {
 	check 1 uninit -- trusts_garbage
 	expect_equal "$(cat out)" 1

@@ -82,6 +82,23 @@ STORY(reads_in_pool)
 	end(stream);
 }
 
+/* The same of a matrix of 3 by 5, which is stored as one tile of 16 by 16. */
+STORY(reads_tiles)
+{
+	enum {
+		FRACTAL_NZ = 29
+	};
+	aclrtStream stream = begin();
+	uintptr_t pool = allocate((size_t)8 * BYTES), in = pool + BYTES,
+		  out = in + (size_t)2 * BYTES;
+
+	aclCreateTensor((int64_t[]){ 3, 5 }, 2, ACL_FLOAT, (int64_t[]){ 5, 1 }, 0,
+			(aclFormat)FRACTAL_NZ, (int64_t[]){ 1, 1, 16, 16 }, 4, (void *)in);
+	tensor(out, 1, ACL_FLOAT);
+	RUN("largest", stream, out, in, number(words[0]));
+	end(stream);
+}
+
 /* The host writes that many words of the input, and the kernel reads that many. */
 STORY(reads)
 {
