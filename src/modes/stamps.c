@@ -207,8 +207,12 @@ static void before_task(struct call *call, const struct operation *operation)
 		return;
 	slots_lock();
 	graph = stream->in.graph;
-	/* A branch runs as often as its condition says, which the host never learns. */
-	if (graph && graph->origin == GRAPH_CAPTURED && (lane = lane_of(stream, graph))) {
+	/*
+	 * A branch runs as often as its condition says, which the host never learns. Lanes and
+	 * rings know their graph by its id, which it lacks when the trace is full.
+	 */
+	if (graph && graph->id && graph->origin == GRAPH_CAPTURED &&
+	    (lane = lane_of(stream, graph))) {
 		footprint_begin();
 		step(lane, call->thread, operation);
 		footprint_end();

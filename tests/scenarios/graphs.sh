@@ -247,3 +247,13 @@ test_the_pipeline_example_is_right_with_stamps_on_both_its_streams() {
 	expect_executions_equal_device
 	expect_stamps_match_device
 }
+
+# The second stream's graph comes when the trace has no room left to define it.
+test_a_graph_that_is_not_in_the_trace_gets_no_stamps() {
+	TEST_KERNELS=$PROGRAMS/failure/kernels.o expect_status 3 npuinject time --sim -o run \
+		--graph-kernels --max-size 256K \
+		"$PROGRAMS/failure_job" capture numbered=4000 end_capture capture end_capture \
+		capture end_capture stream=1 capture add=1 end_capture replay sync
+	expect_equal "$(cat out)" "sync 0"
+	expect_equal "$(device_kernels 'select(.model) | .kernel')" '"add"'
+}
