@@ -5,15 +5,18 @@ atomic_bool passes_at_rest[API_COUNT];
 
 /* Never held for more than a few stores. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct window window;
+static struct window window = { .first_step = NO_STEP };
 static const struct mode *standby_listener;
 static struct duty *keeper_duty;
 
-void windows_prepare(const struct mode *standby, struct duty *keeper)
+void windows_after_fork_in_child(void)
 {
-	/* This may be a forked child, whose parent had a window. */
 	pthread_mutex_init(&lock, NULL);
 	window = (struct window){ .first_step = NO_STEP };
+}
+
+void windows_prepare(const struct mode *standby, struct duty *keeper)
+{
 	standby_listener = standby;
 	keeper_duty = keeper;
 	window_generation++;

@@ -26,6 +26,9 @@ struct window {
 /* Makes the process idle. `standby` listens between windows; the keeper is woken at each edge. */
 void windows_prepare(const struct mode *standby, struct duty *keeper);
 
+/* A child has no window, and may count steps before its first call makes it idle. */
+void windows_after_fork_in_child(void);
+
 /* The way through the states. Each does nothing when the window is not in the state before. */
 void window_arm(const struct window *wanted);
 void window_open(void);

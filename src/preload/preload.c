@@ -16,6 +16,7 @@
 #include "core/selection.h"
 #include "core/stacks.h"
 #include "core/streams.h"
+#include "core/window.h"
 #include "modes/modes.h"
 #include "monitor/collector.h"
 #include "monitor/watchdog.h"
@@ -148,6 +149,7 @@ static void after_fork_in_child(void)
 	trace_after_fork_in_child();
 	threads_after_fork_in_child();
 	duties_after_fork_in_child();
+	windows_after_fork_in_child();
 	session.exiting_thread = NULL;
 	if (contexts_first()) {
 		session.runtime_inherited = true;

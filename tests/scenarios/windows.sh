@@ -234,6 +234,12 @@ test_a_forked_child_listens_for_itself() {
 	end_job 0
 }
 
+test_a_child_can_step_though_it_was_forked_in_the_middle_of_a_step() {
+	start_job none record --paused
+	tell job race 40
+	end_job
+}
+
 test_a_program_may_take_our_descriptor() {
 	local ours
 	start_job calls record --paused

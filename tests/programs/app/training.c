@@ -3,6 +3,7 @@
 #include <npuinject/npuinject.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "app.h"
@@ -154,6 +155,35 @@ static void fork_child(uint64_t unused)
 	_exit(0);
 }
 
+static void *keep_stepping(void *unused)
+{
+	while (busy)
+		npuinject_step();
+	return unused;
+}
+
+static void fork_while_stepping(uint64_t times)
+{
+	pthread_t thread;
+	int status = 0;
+
+	busy = true;
+	MUST(pthread_create(&thread, NULL, keep_stepping, NULL));
+	while (times-- && !status) {
+		pid_t child = fork();
+
+		if (!child) {
+			alarm(20);
+			npuinject_step();
+			_exit(0);
+		}
+		waitpid(child, &status, 0);
+	}
+	busy = false;
+	MUST(pthread_join(thread, NULL));
+	MUST(status);
+}
+
 static void call_plainly(uint64_t times)
 {
 	while (times--)
@@ -164,9 +194,11 @@ static const struct {
 	const char *word;
 	void (*act)(uint64_t number);
 } orders[] = {
-	{ "steps", run_steps },	     { "busy", set_busy },   { "capture", capture },
-	{ "replay", replay },	     { "shape", reshape },   { "range", hold_range },
-	{ "take", take_descriptor }, { "fork", fork_child }, { "call", call_plainly },
+	{ "steps", run_steps },	     { "busy", set_busy },
+	{ "capture", capture },	     { "replay", replay },
+	{ "shape", reshape },	     { "range", hold_range },
+	{ "take", take_descriptor }, { "fork", fork_child },
+	{ "call", call_plainly },    { "race", fork_while_stepping },
 };
 
 static FILE *open_pipe(const char *name, const char *end)
