@@ -128,6 +128,18 @@ static uint64_t note_launch(struct launches *launches, struct lane *lane, struct
 	return stamp;
 }
 
+/* This is the program's thread, so a refusal must not stay as its last error. */
+static bool queue_stamp(const struct link *link, uint64_t stamp, const struct stream *stream)
+{
+	int before = cann_last_error(false);
+
+	if (!cann_write_value(&link->address[NPU_LINK_LAUNCH], stamp, stream->handle))
+		return true;
+	if (!before)
+		cann_last_error(true);
+	return false;
+}
+
 struct lane *link_launch_begin(struct link *link, struct kernel *kernel, struct stream *stream,
 			       uint32_t blocks)
 {
@@ -140,8 +152,7 @@ struct lane *link_launch_begin(struct link *link, struct kernel *kernel, struct 
 	pthread_mutex_unlock(&lock);
 	if (!lane || !stream)
 		return lane;
-	if (link->stampable &&
-	    !cann_write_value(&link->address[NPU_LINK_LAUNCH], stamp, stream->handle))
+	if (link->stampable && queue_stamp(link, stamp, stream))
 		return lane;
 	link->stampable = false;
 	pthread_mutex_lock(&lock);

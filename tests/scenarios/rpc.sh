@@ -109,6 +109,12 @@ test_a_copy_that_fails_is_made_again() {
 	done
 }
 
+# The host program checks its last error at each synchronize.
+test_a_refused_launch_number_leaves_no_error_behind() {
+	NPUSIM_FAIL=aclrtValueWrite:1+:207000 run record "$HOST" hello:1:0:{1,2} sync
+	expect_equal "$(messages .text | xargs)" 'hello 1\n hello 2\n'
+}
+
 test_bench_does_not_replay_a_kernel_that_can_call() {
 	run bench "$HOST" hello:1 sync
 	expect_row hello '.samples == 1 and .stop == "calls_host"'
