@@ -148,15 +148,20 @@ bool output_define(struct trace_output *file, enum trace_type type, const void *
 	return true;
 }
 
-/* A parent may have appended since a fork, but `used` is as it was then. Windows are a file's own.
- */
+/* What happened before a file was opened is no part of it, and can be any amount. */
+static bool stays_in_its_file(uint32_t type)
+{
+	return type == TRACE_WINDOW || type == TRACE_MESSAGE || type == TRACE_OCCURRENCE;
+}
+
+/* A parent may have appended since a fork, but `used` is as it was then. */
 void output_copy_definitions(struct trace_output *file, const struct trace_mapping *from)
 {
 	for (size_t at = 0, bytes; at < from->used; at += bytes) {
 		const uint32_t *head = (const uint32_t *)(from->records + at);
 
 		bytes = TRACE_HEAD_BYTES(*head);
-		if (TRACE_HEAD_TYPE(*head) != TRACE_WINDOW)
+		if (!stays_in_its_file(TRACE_HEAD_TYPE(*head)))
 			output_define(file, TRACE_HEAD_TYPE(*head), head, bytes, NULL, 0);
 	}
 }

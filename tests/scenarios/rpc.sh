@@ -115,6 +115,12 @@ test_a_refused_launch_number_leaves_no_error_behind() {
 	expect_equal "$(messages .text | xargs)" 'hello 1\n hello 2\n'
 }
 
+test_a_child_is_not_given_copies_of_messages() {
+	run record "$HOST" flood:1:0:30 sync fork sync
+	expect_json report.json '.messages.print == 30 and (.processes | length) == 2'
+	expect_equal "$(find run -name '*.trace' -size +240k | wc -l)" 1
+}
+
 test_bench_does_not_replay_a_kernel_that_can_call() {
 	run bench "$HOST" hello:1 sync
 	expect_row hello '.samples == 1 and .stop == "calls_host"'
