@@ -23,6 +23,7 @@ struct kernel {
 	_Atomic uint16_t signature_count;
 	uint8_t role;
 	bool has_tiling_key;
+	bool is_graph; /* it stands for a whole one */
 	_Atomic uint8_t selection;
 	uint64_t tiling_key;
 	const struct binary *binary; /* NULL when it has none that we saw */

@@ -161,6 +161,7 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 		graph->id =
 			trace_define(TRACE_GRAPH, &record, sizeof(record), NULL, 0) ? ++defined : 0;
 		memset(graph->whole, 0, sizeof(*graph->whole));
+		graph->whole->is_graph = true;
 		snprintf(graph->whole->name, NAME_SIZE, "graph %" PRIu32, graph->id);
 		graph->origin = origin;
 		graph->context = context;

@@ -15,7 +15,12 @@ enum {
 	MOST_DEVICES = 64
 };
 
-static _Atomic uint64_t launches_seen, turns_by_device[MOST_DEVICES];
+/* Of kernels, and of graphs: a replay must not use up what was meant for a kernel. */
+static struct {
+	_Atomic uint64_t seen;
+	_Atomic uint64_t turns_by_device[MOST_DEVICES];
+} counts[2];
+
 static __thread bool has_last_turn;
 
 static bool is_excluded(const struct kernel *kernel)
@@ -51,8 +56,9 @@ bool selection_wants(struct thread *thread, struct kernel *kernel)
 bool selection_admits(struct thread *thread, struct kernel *kernel)
 {
 	uint64_t skipped = session.options.skip_first;
+	_Atomic uint64_t *seen = &counts[kernel->is_graph].seen;
 
-	return is_in_range(thread) && (launches_seen >= skipped || launches_seen++ >= skipped) &&
+	return is_in_range(thread) && (*seen >= skipped || (*seen)++ >= skipped) &&
 	       name_is_wanted(kernel) && kernel->launches++ >= session.options.skip;
 }
 
@@ -62,18 +68,19 @@ void selection_adopt(struct kernel *whole, struct kernel *part)
 		whole->selection = WANTED;
 }
 
-static _Atomic uint64_t *device_turns(void)
+static _Atomic uint64_t *device_turns(const struct kernel *kernel)
 {
 	const struct context *context = context_of(this_thread);
+	uint32_t device = context ? (uint32_t)context->device : 0;
 
-	return &turns_by_device[(context ? (uint32_t)context->device : 0) % MOST_DEVICES];
+	return &counts[kernel->is_graph].turns_by_device[device % MOST_DEVICES];
 }
 
 bool selection_take_turn(struct kernel *kernel)
 {
-	uint64_t turn = ++*device_turns();
+	uint64_t turn = ++*device_turns(kernel);
 
-	has_last_turn = turn == session.options.first;
+	has_last_turn = !kernel->is_graph && turn == session.options.first;
 	if (kernel->chosen++ < session.options.count && turn <= session.options.first)
 		return true;
 	selection_return_turn(kernel);
@@ -83,7 +90,7 @@ bool selection_take_turn(struct kernel *kernel)
 void selection_return_turn(struct kernel *kernel)
 {
 	kernel->chosen--;
-	--*device_turns();
+	--*device_turns(kernel);
 	has_last_turn = false;
 }
 

@@ -257,3 +257,12 @@ test_a_graph_that_is_not_in_the_trace_gets_no_stamps() {
 	expect_equal "$(cat out)" "sync 0"
 	expect_equal "$(device_kernels 'select(.model) | .kernel')" '"add"'
 }
+
+test_replays_and_launches_are_counted_apart() {
+	TEST_KERNELS=$PROGRAMS/failure/kernels.o run time --skip-first 2 --first 1 --kill \
+		"$PROGRAMS/failure_job" capture spin=1 end_capture replay replay replay replay add=3 say
+	expect_equal "$(cat out)" ""
+	expect_equal "$(launches 'select(.kernel == "add") | .device_us != null' | xargs)" "false true"
+	expect_equal "$(records 'select(.type == "graph_replay") | .device_us != null' | xargs)" \
+		"false false true false"
+}
