@@ -34,8 +34,7 @@ static void store(const struct exchange *exchange, struct trace_message *record,
 	record->core = (uint8_t)(exchange - channel->exchanges);
 	record->ticks = clock_ticks();
 	snprintf(kept, sizeof(kept), "%s", text);
-	if (trace_is_full() ||
-	    !trace_define(TRACE_MESSAGE, record, sizeof(*record), kept, strlen(kept) + 1))
+	if (trace_is_full() || !trace_add_message(record, kept, strlen(kept) + 1))
 		trace_count_loss(false);
 }
 

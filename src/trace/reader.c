@@ -377,21 +377,31 @@ bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number)
 	return reader->only.number;
 }
 
-void trace_each_message(struct trace_reader *reader,
-			void (*visit)(const struct trace_message *message, void *context),
-			void *context)
+static void visit_messages(struct trace_reader *reader, enum trace_chunk_kind among,
+			   void (*visit)(const struct trace_message *message, void *context),
+			   void *context)
 {
 	const struct trace_message *message;
 	struct trace_scan scan;
 
-	if (!trace_fact(reader, TRACE_FACT_MAILBOX) ||
-	    !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+	if (!trace_scan_open(&scan, among))
 		return;
 	while ((message = next_of_type(reader, &scan, TRACE_MESSAGE)))
 		if (is_sound_message(message) && message->kind < MESSAGE_KINDS &&
 		    is_in_view(reader, message->ticks))
 			visit(message, context);
 	trace_scan_close(&scan);
+}
+
+void trace_each_message(struct trace_reader *reader,
+			void (*visit)(const struct trace_message *message, void *context),
+			void *context)
+{
+	if (!trace_fact(reader, TRACE_FACT_MAILBOX))
+		return;
+	visit_messages(reader, TRACE_CHUNK_DEFINITIONS, visit, context);
+	if (reader->file.is_ring)
+		visit_messages(reader, TRACE_CHUNK_CALLS, visit, context);
 }
 
 static void enter_scope(struct trace_reader *reader, const void *record, size_t bytes)
@@ -426,8 +436,9 @@ bool trace_seek_call(struct trace_reader *reader)
 		else if (TRACE_HEAD_TYPE(head) == TRACE_OVERWRITTEN)
 			memcpy(&reader->overwritten, scan->next,
 			       MIN_OF(TRACE_HEAD_BYTES(head), sizeof(reader->overwritten)));
-		else if (wanted && (TRACE_HEAD_TYPE(head) < TRACE_ENTRY ||
-				    TRACE_HEAD_TYPE(head) > TRACE_TASK))
+		else if (wanted && TRACE_HEAD_TYPE(head) != TRACE_MESSAGE &&
+			 (TRACE_HEAD_TYPE(head) < TRACE_ENTRY ||
+			  TRACE_HEAD_TYPE(head) > TRACE_TASK))
 			reader->unknown_calls++;
 		if (reader->aside && wanted)
 			reader->aside(reader, scan->next);

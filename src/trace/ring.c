@@ -54,7 +54,8 @@ static void count_calls(const struct trace_mapping *mapping)
 			programs = event.launch->kernel;
 			ring.overwritten.launches++;
 		}
-		ring.overwritten.calls += trace_call_bytes(head) && trace_is_call(&event);
+		ring.overwritten.calls += event.type == TRACE_MESSAGE ||
+					  (trace_call_bytes(head) && trace_is_call(&event));
 	}
 }
 

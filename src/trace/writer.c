@@ -25,6 +25,15 @@ static struct annex {
 /* The annex, or nowhere, that had no room for this thread's last record. */
 static __thread struct trace_output *refused_by;
 
+static void mirror(enum trace_type type, const void *fixed, size_t fixed_bytes, const void *extra,
+		   size_t extra_bytes)
+{
+	for (size_t at = 0; at < ARRAY_SIZE(annexes); at++)
+		if (annexes[at].mirrors)
+			output_define(&annexes[at].output, type, fixed, fixed_bytes, extra,
+				      extra_bytes);
+}
+
 bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, const void *extra,
 		  size_t extra_bytes)
 {
@@ -32,12 +41,31 @@ bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, c
 
 	pthread_mutex_lock(&lock);
 	written = file.header && output_define(&file, type, fixed, fixed_bytes, extra, extra_bytes);
-	for (size_t at = 0; written && at < ARRAY_SIZE(annexes); at++)
-		if (annexes[at].mirrors)
-			output_define(&annexes[at].output, type, fixed, fixed_bytes, extra,
-				      extra_bytes);
+	if (written)
+		mirror(type, fixed, fixed_bytes, extra, extra_bytes);
 	pthread_mutex_unlock(&lock);
 	return written;
+}
+
+/* A ring never overwrites definitions, so there it goes among the calls. */
+bool trace_add_message(const struct trace_message *fixed, const char *text, size_t text_bytes)
+{
+	static struct trace_cursor cursor;
+	size_t bytes = ROUND_UP(sizeof(*fixed) + text_bytes, TRACE_WORD);
+	struct trace_message *record;
+
+	if (!ring_is_open())
+		return trace_define(TRACE_MESSAGE, fixed, sizeof(*fixed), text, text_bytes);
+	record = trace_reserve(&cursor, bytes);
+	if (!record)
+		return false;
+	*record = *fixed;
+	memcpy(record->text, text, text_bytes);
+	trace_publish(&record->head, TRACE_HEAD(TRACE_MESSAGE, bytes, 0));
+	pthread_mutex_lock(&lock);
+	mirror(TRACE_MESSAGE, fixed, sizeof(*fixed), text, text_bytes);
+	pthread_mutex_unlock(&lock);
+	return true;
 }
 
 bool trace_define_fact_in(struct trace_output *annex, const char *key, const char *value)

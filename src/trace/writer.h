@@ -49,6 +49,9 @@ bool trace_define(enum trace_type type, const void *fixed, size_t fixed_bytes, c
 		  size_t extra_bytes);
 bool trace_define_fact(const char *key, const char *value);
 
+/* For one thread only. The head must be 0. False when out of room. */
+bool trace_add_message(const struct trace_message *fixed, const char *text, size_t text_bytes);
+
 /*
  * An annex is a further trace of this process, in a run of its own. It has all definitions, and the
  * calls of the cursors that are directed to it. One thread opens and closes them, at most two at a

@@ -115,6 +115,14 @@ test_a_refused_launch_number_leaves_no_error_behind() {
 	expect_equal "$(messages .text | xargs)" 'hello 1\n hello 2\n'
 }
 
+test_a_ring_keeps_the_newest_messages_in_its_fixed_space() {
+	run record --ring 256K "$HOST" flood:1:0:100 sync
+	expect_equal "$(cat run/*.trace | wc -c)" 262144
+	messages '.text | gsub("\\s"; "") | tonumber' | jq -s . >all
+	expect_json all 'length > 4 and . == [range(100 - length; 100)]'
+	expect_json report.json '.lost == 0 and (.warnings | length == 1 and (.[0] | test("overwrote")))'
+}
+
 test_a_child_is_not_given_copies_of_messages() {
 	run record "$HOST" flood:1:0:30 sync fork sync
 	expect_json report.json '.messages.print == 30 and (.processes | length) == 2'
