@@ -34,6 +34,18 @@ struct wreck {
 	char piece[PIECE_BYTES];
 };
 
+/* A chip that has no captures refuses to change the mode, so that is done only during one. */
+static int copy_beside_captures(void *to, uint64_t from, size_t bytes)
+{
+	aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
+	bool relaxed = any_capture_is_open() && !cann_exchange_capture_mode(&mode);
+	int error = cann_copy(to, (const void *)from, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+
+	if (relaxed)
+		cann_exchange_capture_mode(&mode);
+	return error;
+}
+
 /* A copy needs a context, which the thread that we are called on may not have. */
 static int fetch(const struct wreck *wreck, void *to, uint64_t from, size_t bytes)
 {
@@ -41,8 +53,6 @@ static int fetch(const struct wreck *wreck, void *to, uint64_t from, size_t byte
 	int32_t device = -1;
 	int error;
 
-	if (any_capture_is_open())
-		return ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT;
 	if (!cann_current_context(&own) && own)
 		cann_current_device(&device);
 	for (const struct stream *stream = streams_first(); stream; stream = stream->next)
@@ -51,7 +61,7 @@ static int fetch(const struct wreck *wreck, void *to, uint64_t from, size_t byte
 			borrowed = stream->context->handle;
 	if (borrowed && (error = cann_set_context(borrowed)))
 		return error;
-	error = cann_copy(to, (const void *)from, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+	error = copy_beside_captures(to, from, bytes);
 	if (borrowed && own)
 		cann_set_context(own);
 	return error;

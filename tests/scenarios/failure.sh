@@ -100,6 +100,14 @@ test_a_kernel_that_fails_in_a_graph_is_named_and_its_replay_has_no_time() {
 	expect_json report.json '.graphs[0] | .replays == 1 and .median_us == null'
 }
 
+test_arguments_are_read_during_a_capture_which_goes_on_unchanged() {
+	run record "$JOB" read_null=1 stream=1 capture stream=0 sync try_copy \
+		stream=1 add=1 end_capture replay sync
+	expect_equal "$(cat out)" $'sync 507015\ncopy 107030\nsync 0'
+	finding device-error
+	expect_match details '^  1: .*, at offset 64 of a buffer of 3145728 bytes$'
+}
+
 test_a_dump_has_the_arguments_and_their_buffers() {
 	run record --dump-on-error "$JOB" fill=65 read_null=1 sync
 	expect_equal "$(od -An -v -tx1 run/*.error1.arguments.npudump | tr -d ' \n')" "$(failed .args)"

@@ -112,6 +112,11 @@ static void fill(uint32_t byte)
 	MUST(aclrtMemset(buffer, BUFFER_BYTES, (int32_t)byte, BUFFER_BYTES));
 }
 
+static void try_copy(void)
+{
+	printf("copy %d\n", aclrtMemcpy(&(char){ 0 }, 1, total, 1, ACL_MEMCPY_DEVICE_TO_HOST));
+}
+
 static void wait_for_notify(uint32_t seconds)
 {
 	aclrtNotify notify;
@@ -340,6 +345,7 @@ static const struct step {
 	{ "release_value", release_value, NULL },
 	{ "await_file", wait_for_file, NULL },
 	{ "fill", fill, NULL },
+	{ "try_copy", NULL, try_copy },
 	{ "await_notify", wait_for_notify, NULL },
 	{ "await_value", wait_for_value, NULL },
 	{ "delay", delay_stream, NULL },
