@@ -33,7 +33,9 @@ test_each_replay_shows_the_index_that_it_rings() {
 
 test_after_a_failure_the_graphs_in_flight_show_their_indexes() {
 	local ending
-	for ending in 0:fault 137:kill; do
+	ulimit -c 0
+	for ending in 0:fault 137:kill 134:hang; do
+		[[ $ending != *hang ]] || export NPUINJECT_HANG_TIMEOUT=2 NPUINJECT_ON_HANG=abort
 		expect_status "${ending%:*}" npuinject record --sim -o run --overwrite "$APP" rdma_graph "${ending#*:}"
 		expect_match err '^In flight when .*: graph 1, replays 5 to 7'
 		npuinject report run --format json >report.json
@@ -61,6 +63,12 @@ test_ringing_twice_with_one_value_is_a_warning() {
 	expect_json report.json '.findings == []'
 	run check "$APP" rdma_graph
 	expect_json report.json '.findings == []'
+}
+
+test_a_repeat_inside_a_collective_is_a_warning_too() {
+	run check "$PROGRAMS/hccl_calls" stale
+	expect_json report.json '[.findings[] | [.kind, .count]] == [["repeated-doorbell", 1]]'
+	expect_equal "$(records 'select(.type == "collective") | .sequence' | xargs)" "1 2"
 }
 
 test_device_contexts_are_not_read_and_bad_lengths_reach_the_runtime() {

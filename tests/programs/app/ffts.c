@@ -88,7 +88,8 @@ STORY(odd_tasks)
 	end(stream);
 }
 
-/* rdma_graph [fault|kill]: four replays that are waited for, and three that may not end well. */
+/* rdma_graph [fault|kill|hang]: four replays that are waited for, and three that may not end well.
+ */
 STORY(rdma_graph)
 {
 	aclrtStream stream = begin();
@@ -107,6 +108,8 @@ STORY(rdma_graph)
 	MUST(aclrtSynchronizeStream(stream));
 	if (!strcmp(ending, "fault"))
 		MUST(aclrtMemset((void *)table, 8, 0, 8));
+	if (!strcmp(ending, "hang"))
+		MUST(aclrtValueWait((void *)allocate(8), 1, 1, stream));
 	replay(graph, stream, 3);
 	if (!strcmp(ending, "kill"))
 		raise(SIGKILL);

@@ -1,6 +1,9 @@
-/* An HCCL that accepts every call and does nothing. A handle is its rank and size, as digits. */
+/* An HCCL that accepts every call and does next to nothing. A handle is its rank and size, as
+ * digits. */
 #include <hccl/hccl.h>
 #include <stdio.h>
+
+#include "fixture.h"
 
 #define HANDLE(rank, size) ((HcclComm)(uintptr_t)(100 * (size) + (rank)))
 
@@ -43,6 +46,14 @@ HcclResult HcclCreateSubCommConfig(HcclComm *parent, uint32_t size, uint32_t *me
 	return HCCL_SUCCESS;
 }
 
+/* Submits the FFTS+ task that its caller has put in the place of the buffer. */
+HcclResult HcclBroadcast(void *work, uint64_t count, HcclDataType type, uint32_t root,
+			 HcclComm handle, aclrtStream stream)
+{
+	(void)count, (void)type, (void)root, (void)handle;
+	return work && rtFftsPlusTaskLaunch(work, stream) ? HCCL_E_RUNTIME : HCCL_SUCCESS;
+}
+
 /* What the others are given does not matter, and extra arguments do no harm. */
 static HcclResult agree(void)
 {
@@ -61,7 +72,6 @@ AGREES(HcclAlltoAllV)
 AGREES(HcclAlltoAllVC)
 AGREES(HcclBarrier)
 AGREES(HcclBatchSendRecv)
-AGREES(HcclBroadcast)
 AGREES(HcclCommDestroy)
 AGREES(HcclRecv)
 AGREES(HcclReduce)

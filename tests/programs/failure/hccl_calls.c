@@ -1,6 +1,6 @@
 /*
  * Calls libhccl_agreeable.so as torch_npu calls HCCL, through a handle.
- * Usage: hccl_calls every RANK | sub RANK | all | unseen
+ * Usage: hccl_calls every RANK | sub RANK | all | unseen | stale
  */
 #include <dlfcn.h>
 #include <hccl/hccl.h>
@@ -40,6 +40,20 @@ static void call_every_collective(HcclComm of_four)
 	CALL(HcclCommDestroy, of_four);
 }
 
+static void ring_twice_alike(void)
+{
+	rtFftsPlusWriteValueCtx_t doorbell = { .contextType = RT_CTX_TYPE_WRITE_VALUE_RDMA,
+					       .writeAddressBaseL = 0x2000 };
+	rtFftsPlusSqe_t entry = { .totalContextNum = 1, .readyContextNum = 1 };
+	rtFftsPlusTaskInfo_t task = { .fftsPlusSqe = &entry,
+				      .descBuf = &doorbell,
+				      .descBufLen = sizeof(doorbell) };
+
+	for (int round = 0; round < 2; round++)
+		CALL(HcclBroadcast, &task, 1, HCCL_DATA_TYPE_INT8, 0, (HcclComm)201, stream);
+	MUST(aclrtSynchronizeStream(stream));
+}
+
 int main(int argc, char **argv)
 {
 	uint32_t rank = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 0;
@@ -58,6 +72,8 @@ int main(int argc, char **argv)
 	} else if (!strcmp(argv[1], "unseen")) {
 		CALL(HcclBarrier, (HcclComm)201, stream);
 		CALL(HcclBarrier, (HcclComm)201, stream);
+	} else if (!strcmp(argv[1], "stale")) {
+		ring_twice_alike();
 	} else {
 		CALL(HcclCommInitClusterInfo, "table.json", rank, &made[0]);
 		if (!strcmp(argv[1], "every"))
