@@ -4,12 +4,11 @@
 #include "config.h"
 
 /* In the order of the help. Each is a `const struct command NAME_command` in a file of its own. */
+/* clang-format off */
 #define COMMANDS(X) \
-	X(record)   \
-	X(time)     \
-	X(bench)    \
-	X(check)    \
-	X(ctl) X(relay) X(report) X(export) X(compare) X(inspect) X(doctor) X(build_kernels)
+	X(record) X(time) X(bench) X(check) X(ctl) X(report) X(export) X(compare) X(inspect) \
+	X(doctor) X(build_kernels) X(relay)
+/* clang-format on */
 
 #define X(name) extern const struct command name##_command;
 COMMANDS(X)

@@ -62,7 +62,8 @@ struct thread *thread_attach(void)
 	thread->inside = thread->running_callbacks = false;
 	thread->errno_at = &errno;
 	thread->context = NULL;
-	thread->scope_changes_seen = thread->window_generation = 0;
+	thread->scope_changes_seen = 0;
+	thread->window_generation = 0;
 	thread->range = NULL;
 	thread->configured = (struct configured_launch){ 0 };
 	trace_cursor_assign(&thread->cursor, (uint32_t)syscall(SYS_gettid));

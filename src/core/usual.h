@@ -21,9 +21,9 @@ ALWAYS_INLINE bool call_after_usual_launch(const struct call *call,
 	const struct stream *stream;
 	uint32_t signature;
 
-	if (unlikely(call->watched | needs_tail(call) | !!session.exiting_thread |
-		     (thread->scope_changes_seen != scope_changes) |
-		     (thread->cursor.room < sizeof(*record)) | !is_plain_block(&launch->arguments)))
+	if (unlikely(call->watched || needs_tail(call) || session.exiting_thread ||
+		     thread->scope_changes_seen != scope_changes ||
+		     thread->cursor.room < sizeof(*record) || !is_plain_block(&launch->arguments)))
 		return false;
 	kernel = kernel_by_handle(&launch->kernel);
 	stream = stream_find(thread, operation->stream);
