@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +21,7 @@ struct failure {
 
 struct settings settings;
 static struct failure *failures;
+static int calls_file = -1;
 
 static const char *const entry_names[] = {
 #define ENTRY(type, name, parameters, effect) #name,
@@ -138,6 +141,18 @@ static bool read_breakages(void)
 	return true;
 }
 
+static bool open_calls_file(void)
+{
+	const char *path = environment_get("NPUSIM_CALLS");
+
+	if (!path)
+		return true;
+	calls_file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+	if (calls_file < 0)
+		say("NPUSIM_CALLS: cannot write %s: %s", path, strerror(errno));
+	return calls_file >= 0;
+}
+
 int injected_failure(const char *name)
 {
 	int code = 0;
@@ -149,6 +164,8 @@ int injected_failure(const char *name)
 		if (failure->calls >= failure->first && failure->calls <= failure->last)
 			code = (int)failure->code;
 	}
+	if (calls_file >= 0)
+		dprintf(calls_file, "%s %d\n", name, code);
 	return code;
 }
 
@@ -176,5 +193,5 @@ bool settings_read(void)
 	       read_number("NPUSIM_NOISE", 0, 100, &settings.noise_percent) &&
 	       read_number("NPUSIM_CARD", 0, UINT32_MAX, &settings.card) &&
 	       read_number("NPUSIM_SEED", 0, UINT64_MAX, &settings.seed) && read_failures() &&
-	       read_breakages();
+	       read_breakages() && open_calls_file();
 }
