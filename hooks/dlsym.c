@@ -78,7 +78,7 @@ static void *look_up_entry_point(void *handle, const char *name)
 }
 
 /* Runs before any constructor, and inside allocators, so it must not allocate. */
-dlsym_function *dlsym_destination(void *handle, const char *name)
+UNSANITIZED dlsym_function *dlsym_destination(void *handle, const char *name)
 {
 	if (handle == RTLD_NEXT || !name)
 		return loader_dlsym();

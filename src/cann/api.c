@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cann/loader.h"
+
 static const char *const names[API_NAME_COUNT] = {
 #define ENTRY(type, name, parameters, effect) #name,
 #include "cann/entry_points.def"
@@ -15,7 +17,7 @@ const char *api_name(enum api api)
 	return names[api];
 }
 
-enum api api_find(const char *name)
+UNSANITIZED enum api api_find(const char *name)
 {
 	enum api api = 0;
 

@@ -12,14 +12,14 @@
 #endif
 
 /* On first use, since sanitizers and allocators call dlsym before any constructor has run. */
-static void *libdl_function(void *_Atomic *cache, const char *name)
+UNSANITIZED static void *libdl_function(void *_Atomic *cache, const char *name)
 {
 	if (!*cache)
 		*cache = dlvsym(RTLD_NEXT, name, LIBDL_VERSION);
 	return *cache;
 }
 
-dlsym_function *loader_dlsym(void)
+UNSANITIZED dlsym_function *loader_dlsym(void)
 {
 	static void *_Atomic real;
 

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A sanitizer calls dlsym before it is ready to check anything. */
+#define UNSANITIZED __attribute__((no_sanitize_address, no_sanitize_thread))
+
 typedef void *dlsym_function(void *handle, const char *name);
 
 dlsym_function *loader_dlsym(void);
