@@ -12,9 +12,17 @@
 /* For the pairs that differ only in name. */
 #define TWINS(acl, rt, ...) EITHER(acl, (__VA_ARGS__), rt, (__VA_ARGS__))
 
+/* A thread that has no context is told so without its last error changing. */
+int cann_unnoticed(int error)
+{
+	if (error && error != ACL_ERROR_RT_CONTEXT_NULL && cann_last_error(false) == error)
+		cann_last_error(true);
+	return error;
+}
+
 int cann_current_context(aclrtContext *context)
 {
-	return TWINS(aclrtGetCurrentContext, rtCtxGetCurrent, context);
+	return cann_unnoticed(TWINS(aclrtGetCurrentContext, rtCtxGetCurrent, context));
 }
 
 int cann_set_context(aclrtContext context)
@@ -24,7 +32,7 @@ int cann_set_context(aclrtContext context)
 
 int cann_current_device(int32_t *device)
 {
-	return TWINS(aclrtGetDevice, rtGetDevice, device);
+	return cann_unnoticed(TWINS(aclrtGetDevice, rtGetDevice, device));
 }
 
 static int copy_name(const char *from, char *name, uint32_t size)
@@ -36,8 +44,8 @@ static int copy_name(const char *from, char *name, uint32_t size)
 int cann_soc_name(char *name, uint32_t size)
 {
 	if (REAL(aclrtGetSocName))
-		return copy_name(REAL(aclrtGetSocName)(), name, size);
-	return REAL(rtGetSocVersion) ? REAL(rtGetSocVersion)(name, size)
+		return cann_unnoticed(copy_name(REAL(aclrtGetSocName)(), name, size));
+	return REAL(rtGetSocVersion) ? cann_unnoticed(REAL(rtGetSocVersion)(name, size))
 				     : ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
 }
 
@@ -66,17 +74,19 @@ bool cann_last_task(uint32_t *task)
 {
 	uint32_t stream;
 
-	return REAL(rtGetTaskIdAndStreamID) && !REAL(rtGetTaskIdAndStreamID)(task, &stream);
+	return REAL(rtGetTaskIdAndStreamID) &&
+	       !cann_unnoticed(REAL(rtGetTaskIdAndStreamID)(task, &stream));
 }
 
 int cann_default_stream(aclrtStream *stream)
 {
-	return TWINS(aclrtCtxGetCurrentDefaultStream, rtCtxGetCurrentDefaultStream, stream);
+	return cann_unnoticed(
+		TWINS(aclrtCtxGetCurrentDefaultStream, rtCtxGetCurrentDefaultStream, stream));
 }
 
 int cann_stream_id(aclrtStream stream, int32_t *id)
 {
-	return TWINS(aclrtStreamGetId, rtGetStreamId, stream, id);
+	return cann_unnoticed(TWINS(aclrtStreamGetId, rtGetStreamId, stream, id));
 }
 
 int cann_create_stream(aclrtStream *stream)
@@ -110,7 +120,10 @@ int cann_destroy_stream(aclrtStream stream)
 
 int cann_capture_of(aclrtStream stream, aclmdlRI *model)
 {
-	return TWINS(aclmdlRICaptureGetInfo, rtStreamGetCaptureInfo, stream, NULL, model);
+	rtStreamCaptureStatus status;
+
+	return cann_unnoticed(EITHER(aclmdlRICaptureGetInfo, (stream, NULL, model),
+				     rtStreamGetCaptureInfo, (stream, &status, model)));
 }
 
 int cann_exchange_capture_mode(aclmdlRICaptureMode *mode)
@@ -121,18 +134,19 @@ int cann_exchange_capture_mode(aclmdlRICaptureMode *mode)
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size)
 {
-	return TWINS(aclrtGetFunctionName, rtsFuncGetName, function, size, name);
+	return cann_unnoticed(TWINS(aclrtGetFunctionName, rtsFuncGetName, function, size, name));
 }
 
 int cann_parameter_count(const void *function, size_t *count)
 {
-	return TWINS(aclrtFunctionGetParamCount, rtFunctionGetParamCount, function, count);
+	return cann_unnoticed(
+		TWINS(aclrtFunctionGetParamCount, rtFunctionGetParamCount, function, count));
 }
 
 int cann_parameter(const void *function, size_t index, size_t *offset, size_t *size)
 {
-	return TWINS(aclrtFunctionGetParamInfo, rtFunctionGetParamInfo, function, index, offset,
-		     size);
+	return cann_unnoticed(TWINS(aclrtFunctionGetParamInfo, rtFunctionGetParamInfo, function,
+				    index, offset, size));
 }
 
 /* An event that only tells the time takes none of the chip's scarce event ids. */
@@ -253,7 +267,7 @@ bool cann_stream_is_busy(aclrtStream stream)
 
 int cann_write_value(uint64_t *address, uint64_t value, aclrtStream stream)
 {
-	return TWINS(aclrtValueWrite, rtsValueWrite, address, value, 0, stream);
+	return cann_unnoticed(TWINS(aclrtValueWrite, rtsValueWrite, address, value, 0, stream));
 }
 
 bool cann_cores_cannot_map(int32_t device)

@@ -20,6 +20,9 @@ void cann_describe_chip(const char *soc, int32_t device, struct chip *chip);
 /* The thread's last error; 0 when there is none. Taking it clears it. */
 int cann_last_error(bool take);
 
+/* Takes a failure of ours out of the thread's last error, as the queries here do. Returns it. */
+int cann_unnoticed(int error);
+
 /* The id of the task that this thread queued last. False when the runtime will not say. */
 bool cann_last_task(uint32_t *task);
 

@@ -214,5 +214,5 @@ void failures_listen(void)
 	static atomic_flag listening = ATOMIC_FLAG_INIT;
 
 	if (!atomic_flag_test_and_set(&listening) && REAL(rtRegTaskFailCallbackByModule))
-		REAL(rtRegTaskFailCallbackByModule)("npuinject", task_failed);
+		cann_unnoticed(REAL(rtRegTaskFailCallbackByModule)("npuinject", task_failed));
 }

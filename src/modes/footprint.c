@@ -23,7 +23,7 @@ static __thread struct {
 static bool read_last_task(struct task_id *last)
 {
 	return REAL(rtGetTaskIdAndStreamID) &&
-	       !REAL(rtGetTaskIdAndStreamID)(&last->task, &last->stream);
+	       !cann_unnoticed(REAL(rtGetTaskIdAndStreamID)(&last->task, &last->stream));
 }
 
 static bool is_ours(struct task_id last)
