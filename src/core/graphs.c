@@ -216,17 +216,19 @@ static void enter_if_capturing(struct stream *stream, enum trace_graph_origin or
 }
 
 /* Most failures of the call that ends a capture end it all the same. */
-static bool capture_survives(int result)
+static bool capture_survives(const struct stream *stream, int result)
 {
-	return result == ACL_ERROR_INVALID_PARAM || result == ACL_ERROR_RT_PARAM_INVALID ||
-	       result == ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED;
+	aclmdlRI handle = NULL;
+
+	return result && !session.runtime_inherited && !cann_capture_of(stream->handle, &handle) &&
+	       handle;
 }
 
 static void end_capture(struct stream *stream, int result)
 {
 	struct graph *graph = stream->in.graph;
 
-	if (!stream->capturing || capture_survives(result))
+	if (!stream->capturing || capture_survives(stream, result))
 		return;
 	set_graph(stream, NULL, false);
 	if (graph && result) {
