@@ -46,12 +46,13 @@ static uint32_t trace_id(int32_t device, int32_t runtime_id)
 	return ++defined;
 }
 
-static struct stream *new_stream(void)
+static struct stream *new_stream(struct context *context)
 {
 	struct stream *stream = calloc(1, sizeof(*stream));
 
 	if (stream) {
 		pthread_mutex_init(&stream->samples.sequence_lock, NULL);
+		stream->context = context;
 		stream->next = streams;
 		streams = stream;
 	}
@@ -72,12 +73,13 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 	stream = handle ? (struct stream *)map_get(&streams_by_handle, (uintptr_t)handle, 0)
 			: context->default_stream;
 	if (!stream)
-		stream = new_stream();
+		stream = new_stream(context);
 	if (stream) {
 		stream->id = trace_id(context->device, runtime_id);
 		stream->runtime_id = runtime_id;
 		stream->handle = handle;
-		stream->context = context;
+		if (stream->context != context)
+			stream->context = context;
 		stream->detached = detached;
 		stream->origin_unknown = origin_unknown;
 		stream->described_at = clock_ticks();
@@ -90,7 +92,8 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 	return stream;
 }
 
-static struct context *context_entry(aclrtContext handle)
+/* Other threads walk the lists without a lock, so an entry is whole before it is listed. */
+static struct context *context_entry(aclrtContext handle, int32_t device)
 {
 	struct context *context =
 		(struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
@@ -101,6 +104,7 @@ static struct context *context_entry(aclrtContext handle)
 	context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
 	if (!context && (context = calloc(1, sizeof(*context)))) {
 		context->handle = handle;
+		context->device = device;
 		context->generation = 1;
 		context->next = contexts;
 		contexts = context;
@@ -124,18 +128,22 @@ static void describe_chip(void)
 	registries_unlock();
 }
 
-static bool describe_context(struct context *context)
+static void describe_context(struct context *context, int32_t device)
 {
 	aclrtStream default_handle;
+	struct stream *default_stream;
 
-	if (cann_current_device(&context->device))
-		return false;
+	if (context->device != device)
+		context->device = device;
 	if (cann_default_stream(&default_handle))
 		default_handle = NULL;
-	context->default_stream = describe_stream(context, default_handle, false, false);
+	default_stream = describe_stream(context, default_handle, false, false);
+	registries_lock();
+	if (context->default_stream != default_stream)
+		context->default_stream = default_stream;
+	registries_unlock();
 	describe_chip();
 	failures_listen();
-	return true;
 }
 
 static struct context *ask_for_context(struct thread *thread)
@@ -143,16 +151,18 @@ static struct context *ask_for_context(struct thread *thread)
 	struct context *context;
 	aclrtContext handle = NULL;
 	uint32_t generation;
+	int32_t device;
 
 	thread->context = NULL;
-	if (session.runtime_inherited || cann_current_context(&handle) || !handle)
+	if (session.runtime_inherited || cann_current_context(&handle) || !handle ||
+	    cann_current_device(&device))
 		return NULL;
-	context = context_entry(handle);
+	context = context_entry(handle, device);
 	if (!context)
 		return NULL;
 	generation = context->generation;
-	if (context->described_generation != generation && !describe_context(context))
-		return NULL;
+	if (context->described_generation != generation)
+		describe_context(context, device);
 	context->described_generation = thread->context_generation = generation;
 	return thread->context = context;
 }
@@ -203,11 +213,11 @@ static void end_context(struct context *context)
 
 static bool device_is_open(struct thread *thread, int32_t device)
 {
-	bool open = context_learn(thread) && thread->context->device == device;
-
 	for (const struct context *context = contexts; context; context = context->next)
-		open |= context->device == device && (context->references > 0 || context->created);
-	return open;
+		if (context->device == device && (context->references > 0 || context->created))
+			return true;
+	/* Only now: a thread that has let go of a device must not ask while another resets it. */
+	return context_learn(thread) && thread->context->device == device;
 }
 
 /* Set-device calls inside other calls are not counted, so the caller's own context has a say too.

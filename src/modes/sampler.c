@@ -265,7 +265,9 @@ static void free_everything(struct sampler *sampler)
 {
 	for (struct sample *sample; (sample = samples_take_spare(sampler->context));)
 		destroy_sample(sample);
-	clearer_close(&sampler->clearer);
+	/* A lost sample's clear may still be waiting to read the buffer. */
+	if (!sampler->context->samples.lost)
+		clearer_close(&sampler->clearer);
 	holder_close(&sampler->holder);
 }
 
@@ -291,9 +293,8 @@ void sampler_close(struct context *context, struct thread *thread)
 	if (!sampler)
 		return;
 	sampler->closers++;
-	while (sampler->users && clock_ns(CLOCK_MONOTONIC) < deadline)
+	while (!(idle = !sampler->users) && clock_ns(CLOCK_MONOTONIC) < deadline)
 		usleep(100);
-	idle = !sampler->users;
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
 		if (stream->context == context)
 			idle &= samples_drain(stream, DRAIN_ALL);

@@ -43,7 +43,7 @@ static const struct row {
 
 static void before(struct call *call, const struct operation *operation)
 {
-	trace_tallies()->checks = session.options.checks;
+	__atomic_store_n(&trace_tallies()->checks, session.options.checks, __ATOMIC_RELAXED);
 	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
 		if (checking(row->needed_by) && row->hooks->on[operation->kind].before)
 			row->hooks->on[operation->kind].before(call, operation);
