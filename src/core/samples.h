@@ -45,6 +45,7 @@ struct stream_samples {
 	atomic_bool has_work;
 	atomic_bool will_not_drain;
 	atomic_int owed_error;
+	atomic_uint drainers, destroyers;
 	/* The program's other submissions, which take no lock as some of them block. */
 	atomic_uint submissions_begun;
 	atomic_uint submissions_ended;

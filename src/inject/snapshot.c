@@ -88,16 +88,20 @@ static bool compare_span(struct span_list *changed, const struct span *span, uin
 	return true;
 }
 
-bool snapshot_find_changes(struct snapshot *snapshot)
+static bool compare_spans(struct span_list *changed, const struct span *spans, size_t count)
 {
 	uint8_t *both = malloc((size_t)2 * READ_BYTES);
 	bool compared = both;
 
-	for (size_t at = 0; compared && at < snapshot->saved.count; at++)
-		compared = compare_span(&snapshot->changed, &snapshot->saved.each[at], both,
-					both + READ_BYTES);
+	for (size_t at = 0; compared && at < count; at++)
+		compared = compare_span(changed, &spans[at], both, both + READ_BYTES);
 	free(both);
 	return compared;
+}
+
+bool snapshot_find_changes(struct snapshot *snapshot)
+{
+	return compare_spans(&snapshot->changed, snapshot->saved.each, snapshot->saved.count);
 }
 
 int snapshot_queue_undo(const struct snapshot *snapshot, aclrtStream stream)
@@ -110,20 +114,31 @@ int snapshot_queue_undo(const struct snapshot *snapshot, aclrtStream stream)
 	return error;
 }
 
-static bool put_back(const struct span_list *list)
+static bool put_back(const struct span *span)
 {
-	bool all = true;
+	return !cann_copy(span->at, span->copy, span->bytes, ACL_MEMCPY_DEVICE_TO_DEVICE);
+}
 
-	for (size_t at = 0; at < list->count; at++)
-		all &= !cann_copy(list->each[at].at, list->each[at].copy, list->each[at].bytes,
-				  ACL_MEMCPY_DEVICE_TO_DEVICE);
+/* Memory that refuses a copy may be read-only, and then has no block that differs. */
+static bool put_back_changes(const struct span *span)
+{
+	struct span_list changed = { 0 };
+	bool all = compare_spans(&changed, span, 1);
+
+	for (size_t at = 0; at < changed.count; at++)
+		all &= put_back(&changed.each[at]);
+	free(changed.each);
 	return all;
 }
 
-/* Memory that refuses a copy is read-only, and then has not changed. */
 bool snapshot_restore(const struct snapshot *snapshot)
 {
-	return put_back(&snapshot->saved) || put_back(&snapshot->changed);
+	const struct span *spans = snapshot->saved.each;
+	bool all = true;
+
+	for (size_t at = 0; at < snapshot->saved.count; at++)
+		all &= put_back(&spans[at]) || put_back_changes(&spans[at]);
+	return all;
 }
 
 void snapshot_release(struct snapshot *snapshot, bool device_is_idle)

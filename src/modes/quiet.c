@@ -14,6 +14,7 @@ enum {
 /* Threads that launch without pause must not keep a replay waiting. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static atomic_bool memory_is_shared;
+static __thread struct stream *being_destroyed;
 
 static int32_t wait_limit_ms(void)
 {
@@ -51,6 +52,19 @@ bool quiet_swap(bool alone)
 	return false;
 }
 
+/* Any other error may be a task's, which the program would have had from its own synchronize. */
+static bool is_refusal(int error)
+{
+	return error == ACL_ERROR_RT_PARAM_INVALID || error == ACL_ERROR_RT_CONTEXT_NULL ||
+	       error == ACL_ERROR_RT_STREAM_CONTEXT || error == ACL_ERROR_RT_INVALID_HANDLE ||
+	       error == ACL_ERROR_RT_STREAM_CAPTURED || error == ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+
+bool quiet_may_be_running(int error)
+{
+	return error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT || is_refusal(error);
+}
+
 static int drain(struct stream *stream, int32_t limit_ms)
 {
 	struct stream_samples *state = &stream->samples;
@@ -60,11 +74,11 @@ static int drain(struct stream *stream, int32_t limit_ms)
 	state->has_work = false;
 	error = cann_synchronize(stream->handle, limit_ms);
 	state->will_not_drain = error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
-	if (error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT) {
+	if (quiet_may_be_running(error)) {
 		state->has_work = true;
 		return error;
 	}
-	if (!state->owed_error && error != ACL_ERROR_RT_FEATURE_NOT_SUPPORT)
+	if (!state->owed_error)
 		state->owed_error = error;
 	samples_lock();
 	state->finished_through = samples_next_position();
@@ -106,17 +120,28 @@ static bool drain_in_its_context(struct stream *stream, const struct context *cu
 	return drained;
 }
 
+static bool is_to_drain(const struct stream *stream, int32_t device)
+{
+	return stream->alive && stream->samples.has_work && stream->context->device == device &&
+	       !stream->detached && !stream->bound;
+}
+
 bool quiet_drain_device(struct thread *thread, bool (*may_be_held)(struct stream *stream))
 {
 	const struct context *current = thread->context;
+	bool drained = true;
 
-	for (struct stream *stream = streams_first(); stream; stream = stream->next)
-		if (stream->alive && stream->samples.has_work &&
-		    stream->context->device == current->device && !stream->detached &&
-		    !stream->bound &&
-		    !drain_in_its_context(stream, current, may_be_held && may_be_held(stream)))
-			return false;
-	return true;
+	for (struct stream *stream = streams_first(); stream && drained; stream = stream->next) {
+		struct stream_samples *state = &stream->samples;
+
+		state->drainers++;
+		if (!state->destroyers && is_to_drain(stream, current->device))
+			drained = !stream->capturing &&
+				  drain_in_its_context(stream, current,
+						       may_be_held && may_be_held(stream));
+		state->drainers--;
+	}
+	return drained;
 }
 
 static void after_synchronize(struct call *call, struct stream *stream)
@@ -183,9 +208,14 @@ bool quiet_memory_is_shared(void)
 
 void quiet_before(struct call *call, const struct operation *operation)
 {
-	(void)call;
 	if (disturbs_replay[operation->kind])
 		pthread_rwlock_rdlock(&lock);
+	if (operation->kind == OP_DESTROY_STREAM && (being_destroyed = call->stream)) {
+		being_destroyed->samples.destroyers++;
+		/* Another thread may be draining this stream while it still shares the lock. */
+		while (being_destroyed->samples.drainers)
+			usleep(100);
+	}
 }
 
 void quiet_after(struct call *call, const struct operation *operation)
@@ -193,6 +223,8 @@ void quiet_after(struct call *call, const struct operation *operation)
 	if (!call->result && shares_memory(operation))
 		memory_is_shared = true;
 	follow_streams(call, operation);
+	if (operation->kind == OP_DESTROY_STREAM && being_destroyed)
+		being_destroyed->samples.destroyers--;
 	if (disturbs_replay[operation->kind])
 		pthread_rwlock_unlock(&lock);
 }

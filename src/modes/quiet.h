@@ -23,6 +23,9 @@ int quiet_drain_stream(struct stream *stream);
 /* The same after the program's own pass went well, when an error is none of its business. */
 int quiet_drain_replays(struct stream *stream);
 
+/* After a drain that gave this: it timed out, or the runtime refused it. */
+bool quiet_may_be_running(int error);
+
 /*
  * False when work has failed, or is still running after --wait-limit. A stream that may be held by
  * something that the program has yet to do is given only a moment. The test for that may be NULL.

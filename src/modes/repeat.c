@@ -33,6 +33,15 @@ int repeat_launch(const struct thread *thread, const struct launch *launch)
 	return launch->issue(launch->saved);
 }
 
+/* A refused launch has done nothing, and what the runtime lacked for it may be back. */
+bool repeat_for_program(const struct thread *thread, const struct launch *launch)
+{
+	for (int tries = 0; tries < 2; tries++)
+		if (!repeat_launch(thread, launch))
+			return true;
+	return false;
+}
+
 void repeat_warn_unfinished(const char *kernel_name)
 {
 	log_message("%s has not finished after %" PRIu64 " s, and is not replayed. If it waits for "

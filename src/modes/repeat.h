@@ -13,6 +13,9 @@ enum trace_stop repeat_obstacle(const struct kernel *kernel, const struct launch
 /* Only in a mode's hooks for that launch. */
 int repeat_launch(const struct thread *thread, const struct launch *launch);
 
+/* The last pass, whose results the program keeps. */
+bool repeat_for_program(const struct thread *thread, const struct launch *launch);
+
 void repeat_warn_unfinished(const char *kernel_name);
 void repeat_warn_unrestored(const char *kernel_name);
 

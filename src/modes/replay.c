@@ -146,7 +146,7 @@ static void leave_programs_result(struct replay *replay, bool idle)
 		idle ? snapshot_restore(&replay->snapshot)
 		     : !snapshot_queue_undo(&replay->snapshot, replay->sequence.stream->handle);
 
-	if (!restored || repeat_launch(replay->sequence.thread, replay->launch))
+	if (!restored || !repeat_for_program(replay->sequence.thread, replay->launch))
 		repeat_warn_unrestored(replay->sequence.kernel_name);
 }
 
@@ -172,7 +172,7 @@ void replay_run(struct replay *replay)
 
 	replay->row.restored_bytes = replay->snapshot.changed.bytes;
 	if (sample_each_cache(replay, times, most) == STOP_FAILED)
-		idle = quiet_drain_replays(stream) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+		idle = !quiet_may_be_running(quiet_drain_replays(stream));
 	leave_programs_result(replay, idle);
 	snapshot_release(&replay->snapshot, idle);
 	free(times);

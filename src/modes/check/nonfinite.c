@@ -136,7 +136,7 @@ static void scan_all(const struct trial *trial)
 		error = quiet_drain_replays(trial->view->stream);
 	for (size_t at = 0; at < count; at++)
 		list[at].suspect = error || at >= queued || scan_found(&scan, at);
-	if (open && error != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT)
+	if (open && !quiet_may_be_running(error))
 		scan_close(&scan);
 }
 

@@ -203,7 +203,7 @@ static enum trial_state run(struct trial *trial, const struct poison *poison)
 		return TRIAL_SPOILED;
 	error = quiet_drain_replays(trial->view->stream);
 	if (error)
-		return error == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT ? TRIAL_STALLED : TRIAL_FAULTED;
+		return quiet_may_be_running(error) ? TRIAL_STALLED : TRIAL_FAULTED;
 	return image_read(&trial->layout, trial->replayed) ? TRIAL_SOUND : TRIAL_SPOILED;
 }
 
@@ -214,7 +214,8 @@ static bool replay_differs(struct trial *trial, const struct poison *poison,
 		return false;
 	trial->state = run(trial, poison);
 	/* The snapshot does not hold guards. This also releases a kernel that polls the poison. */
-	paint(trial, poison, false);
+	for (int tries = 0; tries < 2 && !paint(trial, poison, false);)
+		tries++;
 	if (trial->state == TRIAL_FAULTED)
 		*effect = (struct interval){ 0 };
 	if (trial->state != TRIAL_SOUND)
@@ -330,12 +331,12 @@ void trial_describe(const struct trial *trial, const struct dependence *dependen
 void trial_end(struct trial *trial)
 {
 	struct stream *stream = trial->view->stream;
-	bool idle = trial->state != TRIAL_STALLED ||
-		    quiet_drain_replays(stream) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+	bool idle =
+		trial->state != TRIAL_STALLED || !quiet_may_be_running(quiet_drain_replays(stream));
 
 	if (trial->disturbed &&
 	    (!idle || !snapshot_restore(&trial->snapshot) ||
-	     repeat_launch(trial->thread, trial->launch) || quiet_drain_stream(stream)))
+	     !repeat_for_program(trial->thread, trial->launch) || quiet_drain_stream(stream)))
 		repeat_warn_unrestored(trial->view->deed.kernel->name);
 	snapshot_release(&trial->snapshot, true);
 	drop_images(trial);
