@@ -33,15 +33,22 @@ test_each_replay_shows_the_index_that_it_rings() {
 
 test_after_a_failure_the_graphs_in_flight_show_their_indexes() {
 	local ending
-	ulimit -c 0
-	for ending in 0:fault 137:kill 134:hang; do
-		[[ $ending != *hang ]] || export NPUINJECT_HANG_TIMEOUT=2 NPUINJECT_ON_HANG=abort
+	for ending in 0:fault 137:kill; do
 		expect_status "${ending%:*}" npuinject record --sim -o run --overwrite "$APP" rdma_graph "${ending#*:}"
 		expect_match err '^In flight when .*: graph 1, replays 5 to 7'
 		npuinject report run --format json >report.json
 		expect_json report.json '[.doorbells[] | [.first_index_in_flight, .last_index_in_flight]] ==
 			[[13, 17], [6, 12]]'
 	done
+}
+
+# The job goes on and ends well, so only the finding says when to look.
+test_after_a_hang_the_graphs_that_stood_show_their_indexes() {
+	timeout 60 bash -c 'until grep -qs "hang: device" err; do sleep 0.1; done' |
+		run record --hang-timeout 2 "$APP" rdma_graph hang
+	expect_doorbells_equal_device
+	expect_json report.json '.complete and
+		[.doorbells[] | [.first_index_in_flight, .last_index_in_flight]] == [[13, 17], [6, 12]]'
 }
 
 test_such_a_task_is_never_replayed() {

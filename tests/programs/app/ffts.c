@@ -89,11 +89,12 @@ STORY(odd_tasks)
 }
 
 /* rdma_graph [fault|kill|hang]: four replays that are waited for, and three that may not end well.
+ * A hang lasts until the input ends.
  */
 STORY(rdma_graph)
 {
 	aclrtStream stream = begin();
-	uintptr_t total = allocate(8), table = allocate(8);
+	uintptr_t total = allocate(8), table = allocate(8), flag = allocate(8);
 	const char *ending = words[0] ?: "";
 	struct task task;
 	aclmdlRI graph;
@@ -109,9 +110,11 @@ STORY(rdma_graph)
 	if (!strcmp(ending, "fault"))
 		MUST(aclrtMemset((void *)table, 8, 0, 8));
 	if (!strcmp(ending, "hang"))
-		MUST(aclrtValueWait((void *)allocate(8), 1, 1, stream));
+		MUST(aclrtValueWait((void *)flag, 1, 1, stream));
 	replay(graph, stream, 3);
 	if (!strcmp(ending, "kill"))
 		raise(SIGKILL);
+	if (!strcmp(ending, "hang") && getchar() == EOF)
+		MUST(aclrtValueWrite((void *)flag, 1, 0, new_stream()));
 	printf("%d\n", aclrtSynchronizeStream(stream));
 }
