@@ -60,6 +60,7 @@ test_what_a_program_leaves_in_the_padding_stays_there() {
 		check 1 --strict $route "$GUARDED" padded 100 fill 200
 		expect_equal "$(cat out)" 1111111111111111
 		expect_findings '.kind, .kernel, .offset, .bytes' "overflow poke 100 200"
+		expect_match err 'Its padding had been written before'
 	done
 }
 

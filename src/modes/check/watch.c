@@ -125,7 +125,7 @@ void watches_read(const struct watch *watches, size_t count)
 }
 
 static void spell_details(char *text, const struct watch *watch, const struct guard_damage *damage,
-			  bool padding)
+			  bool padding, bool on_used_padding)
 {
 	const struct block *block = watch->block;
 	uint64_t bytes = damage->end - damage->first;
@@ -152,16 +152,13 @@ static void spell_details(char *text, const struct watch *watch, const struct gu
 			text,
 			"\nThat is within the runtime's own padding, where vector stores may go%s",
 			session.options.strict ? "" : "; --strict makes it an error");
+	if (on_used_padding)
+		text += sprintf(
+			text,
+			"\nIts padding had been written before, so this write may begin later");
 	if (watch->kind == FINDING_UNDERFLOW ? damage->first == block->base
 					     : damage->end == block->limit)
 		sprintf(text, "\nIt reaches the guard's edge, and may go further");
-}
-
-static bool shows_only_used_padding(const struct watch *watch, const struct guard_damage *damage)
-{
-	return damage->first < watch->span.start + watch->span.kept &&
-	       atomic_exchange(&watch->block->padding_used, true) &&
-	       !guard_wants_paint(&watch->span, damage);
 }
 
 void watch_report(const struct watch *watch, const struct guard_damage *damage)
@@ -173,9 +170,14 @@ void watch_report(const struct watch *watch, const struct guard_damage *damage)
 				    ? "before the start of a buffer"
 				    : "into a buffer that had been freed";
 	struct finding finding;
+	bool on_used_padding;
 	char details[1024];
 
-	if (!damage->end || block->spoiled || shows_only_used_padding(watch, damage))
+	if (!damage->end || block->spoiled)
+		return;
+	on_used_padding = damage->first < watch->span.start + watch->span.kept &&
+			  atomic_exchange(&watch->block->padding_used, true);
+	if (on_used_padding && padding)
 		return;
 	finding = finding_about(watch->kind, block, &watch->deed);
 	finding.severity = padding && !session.options.strict ? SEVERITY_WARNING : SEVERITY_ERROR;
@@ -183,7 +185,7 @@ void watch_report(const struct watch *watch, const struct guard_damage *damage)
 	finding.offset = (int64_t)(damage->first - block->start);
 	finding.bytes = damage->end - damage->first;
 	finding.details = details;
-	spell_details(details, watch, damage, padding);
+	spell_details(details, watch, damage, padding, on_used_padding);
 	finding_report(&finding, "a write of %" PRIu64 " byte%s %s", finding.bytes,
 		       finding.bytes == 1 ? "" : "s", where);
 }
