@@ -201,6 +201,7 @@ void stream_observe(struct call *call, const struct operation *operation)
 
 static void end_context(struct context *context)
 {
+	context->endings++;
 	context->created = false;
 	context->references = 0;
 	graphs_forget_context(context);

@@ -21,6 +21,7 @@ struct context {
 	 */
 	_Atomic uint32_t generation;
 	_Atomic uint32_t described_generation;
+	_Atomic uint32_t endings; /* advances only when it has */
 	struct context_samples samples;
 	struct context *next;
 };

@@ -221,6 +221,12 @@ test_only_the_stubs_status_buffer_may_be_freed_in_flight() {
 use-after-free 1"
 }
 
+test_a_reset_that_leaves_the_device_open_disturbs_nothing() {
+	check 0 --wait-limit 10 "$GUARDED" shares_the_device
+	expect_no_match err 'stood still'
+	expect_json report.json '.findings == [] and .unchecked == {status_buffer: 1}'
+}
+
 test_any_way_to_wait_will_do_before_a_free() {
 	expect_clean waits
 }

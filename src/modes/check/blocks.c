@@ -273,12 +273,23 @@ int32_t ending_device(const struct operation *operation)
 	return ANY_DEVICE;
 }
 
+int device_references(int32_t device)
+{
+	int references = 0;
+
+	for (const struct context *context = contexts_first(); context; context = context->next)
+		references += context->device == device ? context->references : 0;
+	return references;
+}
+
 /* The core knows whether that closed a device. */
 static void after_ending(struct call *call, const struct operation *operation)
 {
 	int32_t device = ending_device(operation);
 	struct allocation found;
 
+	if (device_references(device) > 0)
+		return;
 	blocks_lock();
 	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE].blocks), *next; block;
 	     block = next) {

@@ -98,6 +98,9 @@ static inline bool block_is_on(const struct block *block, int32_t device)
 /* The one that a reset, a destroy or a finalize may close. Others' threads go on meanwhile. */
 int32_t ending_device(const struct operation *operation);
 
+/* Set-device calls less resets. */
+int device_references(int32_t device);
+
 /* Never held across a runtime call or a finding. */
 void blocks_lock(void);
 void blocks_unlock(void);

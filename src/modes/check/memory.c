@@ -23,6 +23,8 @@ struct watch_list {
 	size_t count;
 };
 
+static atomic_int resets_under_way;
+
 static struct watch_list list_for(size_t blocks)
 {
 	return (struct watch_list){ .each = malloc((blocks + 1) * WATCHES_PER_BLOCK *
@@ -336,15 +338,31 @@ static void after_destroying_stream(struct call *call, const struct operation *o
 
 static void before_ending(struct call *call, const struct operation *operation)
 {
-	bool forced = operation->kind == OP_RESET && operation->reset.forced;
+	bool forced = operation->kind == OP_RESET && operation->reset.forced, all_read = true;
 
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
 		if (stream->context && operation_ends(operation, stream->context))
-			probes_close(stream, !forced);
+			all_read &= probes_close(stream, !forced);
 	if (!context_learn(call->thread))
 		return;
 	sweep(call, NULL, ending_device(operation), SIZE_MAX, GUARD_BYTES);
-	quarantine_trim(ending_device(operation), 0);
+	if (all_read)
+		quarantine_trim(ending_device(operation), 0);
+}
+
+/* Libraries and workers set and reset a device in pairs, while the program's streams run on. */
+static void before_reset(struct call *call, const struct operation *operation)
+{
+	int under_way = ++resets_under_way;
+
+	if (operation->reset.forced || device_references(operation->reset.device) <= under_way)
+		before_ending(call, operation);
+}
+
+static void after_reset(struct call *call, const struct operation *operation)
+{
+	(void)call, (void)operation;
+	resets_under_way--;
 }
 
 /* The thread that exits may never have had a context, and will not mind being given one. */
@@ -383,7 +401,7 @@ const struct mode memory_hooks = {
 		[OP_TASK_UPDATE] = { probes_lock_stream, probes_unlock_stream },
 		[OP_DESTROY_STREAM] = { NULL, after_destroying_stream },
 		[OP_DESTROY_CONTEXT] = { before_ending, NULL },
-		[OP_RESET] = { before_ending, NULL },
+		[OP_RESET] = { before_reset, after_reset },
 		[OP_FINALIZE] = { before_ending, NULL },
 	},
 };

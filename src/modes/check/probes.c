@@ -36,7 +36,7 @@ struct probe {
 struct desk {
 	/* Changed with the stream's sequence lock held. */
 	const struct context *context;
-	uint32_t generation;
+	uint32_t endings;
 	struct guard_reader reader;
 	struct kernel *kernel_in_trace;
 	uint8_t *ring; /* of pinned memory; NULL while the desk is closed */
@@ -82,7 +82,7 @@ static struct desk *desk_of(const struct stream *stream)
 /* Another thread can use a stream between our closing its desk and the end of its context. */
 static bool is_stale(const struct desk *desk)
 {
-	return desk->generation != desk->context->generation;
+	return desk->endings != desk->context->endings;
 }
 
 static struct probe *take_oldest(struct desk *desk)
@@ -209,7 +209,7 @@ static void equip(struct desk *desk, const struct context *context)
 	struct target target = describe_target(context);
 
 	desk->context = context;
-	desk->generation = context->generation;
+	desk->endings = context->endings;
 	desk->ring = NULL;
 	desk->stalled = false;
 	samplers_pause_setup();
@@ -400,19 +400,19 @@ static bool drop_oldest(struct desk *desk)
 }
 
 /* What the device may still write to is left for the end of its context to free. */
-void probes_close(struct stream *stream, bool wait)
+bool probes_close(struct stream *stream, bool wait)
 {
 	struct desk *desk = desk_of(stream);
 	struct timespec deadline;
-	bool idle;
+	bool idle, lost = false;
 
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += PATIENCE_SECONDS;
 	if (!desk || pthread_mutex_timedlock(&stream->samples.sequence_lock, &deadline))
-		return;
+		return !desk;
 	idle = desk->ring && await_place(desk, NULL, wait ? session.options.wait_limit : 0);
 	while (drop_oldest(desk))
-		continue;
+		lost = true;
 	if (idle && !desk->broken && !is_stale(desk) && !session.exiting_thread) {
 		footprint_begin();
 		guard_reader_close(&desk->reader);
@@ -422,4 +422,5 @@ void probes_close(struct stream *stream, bool wait)
 	desk->ring = NULL;
 	desk->context = NULL;
 	pthread_mutex_unlock(&stream->samples.sequence_lock);
+	return !lost;
 }

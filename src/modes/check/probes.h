@@ -24,8 +24,8 @@ void probes_collect(void);
 /* The stream's work has failed, so its readings may never come, and are not waited for. */
 void probes_give_up(struct stream *stream);
 
-/* Frees what the stream's readings need, after waiting for them if asked to. */
-void probes_close(struct stream *stream, bool wait);
+/* Frees what the stream's readings need, after waiting if asked to. False if any may still run. */
+bool probes_close(struct stream *stream, bool wait);
 
 /* Around a call that can make a stream's tasks go into a graph. */
 mode_hook probes_lock_stream;

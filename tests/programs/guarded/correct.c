@@ -247,6 +247,21 @@ STORY(stub)
 	end(stream);
 }
 
+/* A library sets the device and resets it, while a stream is held. */
+STORY(shares_the_device)
+{
+	aclrtStream stream = begin(), other = new_stream();
+	aclrtNotify gate;
+
+	MUST(aclrtCreateNotify(&gate, 0));
+	MUST(aclrtWaitAndResetNotify(gate, stream, 0));
+	launch_as_a_stub(stream, 8);
+	MUST(aclrtSetDevice(0));
+	MUST(aclrtResetDevice(0));
+	MUST(aclrtRecordNotify(gate, other));
+	end(stream);
+}
+
 /* Each free follows another way of learning that the launch has ended. */
 STORY(waits)
 {
