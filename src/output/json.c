@@ -111,6 +111,7 @@ static void append_value(struct json *json, const struct value *value)
 	append(json, value->type == VALUE_TALLY ? "}" : "]");
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): our own code sets the depth, never the input. */
 static void append_object(struct json *json, const struct row *row, bool with_nulls)
 {
 	bool first = true;

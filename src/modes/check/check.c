@@ -81,8 +81,6 @@ static void before_in_collective(struct call *call, const struct operation *oper
 		freeing_within(memory);
 		call->result = memory->issue(memory->saved);
 		call->answered = true;
-	} else if (doorbell_hooks.on[operation->kind].before) {
-		doorbell_hooks.on[operation->kind].before(call, operation);
 	}
 }
 

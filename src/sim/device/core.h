@@ -21,18 +21,17 @@ struct line {
 /* A block that has started and not ended, with what its core holds for it. */
 struct block_run {
 	_Alignas(NPU_DMA_ALIGN) uint8_t local[NPU_LOCAL_BYTES];
+	/* A line counts only in the current epoch, so that a new epoch empties the whole array. */
+	struct line cache[CACHE_LINES];
+	uint64_t epoch;
+	uint64_t wave;		    /* unique in the process */
+	uint64_t *work_ns;	    /* of its core, since the kernel began */
+	uint64_t reads, last_reads; /* what it read since the last flush, and before that */
 	uint32_t index;
 	uint32_t core;
-	uint64_t wave;		  /* unique in the process */
-	uint64_t *work_ns;	  /* of its core, since the kernel began */
-	bool has_waited, polling; /* the second until it writes, or reads something else */
-
-	/* A line counts only in the current epoch, so that a new epoch empties the whole array. */
-	uint64_t epoch;
-	bool dirty, local_in_use;
-	uint64_t reads, last_reads; /* what it read since the last flush, and before that */
 	unsigned polls;
-	struct line cache[CACHE_LINES];
+	bool has_waited, polling; /* the second until it writes, or reads something else */
+	bool dirty, local_in_use;
 };
 
 extern struct mailbox *box;
