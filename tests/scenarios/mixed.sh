@@ -28,3 +28,10 @@ test_a_refused_drain_is_no_failure_of_the_kernel() {
 test_a_failed_copy_leaves_no_replay_and_no_poison_behind() {
 	fail_each_call 'aclrtMemcpy$' check --checks memory,uninit -k add_from
 }
+
+# A mailbox that outlived its device would be freed later, and with it whatever had its address.
+test_two_threads_that_reset_a_device_at_once_close_its_mailbox() {
+	NPUSIM_CALLS=calls soak 0 time --cache clear
+	expect_equal "$(grep -c '^aclrtResetDevice ' calls)" 16
+	[ "$(grep -c '^aclrtHostRegister ' calls)" -ge 8 ] || fail "4 devices had 2 lives each, and shared mailboxes"
+}

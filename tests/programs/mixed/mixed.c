@@ -35,7 +35,7 @@ struct worker {
 };
 
 static aclrtBinHandle plain_binary, calling_binary;
-static pthread_barrier_t all_have_left[DEVICES];
+static pthread_barrier_t meetings[DEVICES];
 static atomic_uint rounds;
 static bool soaking;
 static char *program;
@@ -114,7 +114,7 @@ static aclmdlRI capture_two_adds(const struct worker *worker, uint64_t *total, u
 /* Every step adds in place, so one that is lost, repeated or out of order shows in the total. */
 static void play_round(struct worker *worker)
 {
-	uint64_t start = (uint64_t)rand_r(&worker->seed), step = 1000 + start % 4, wanted;
+	uint64_t start = (uint64_t)rand_r(&worker->seed) % 1000000, step = 1000 + start % 4, wanted;
 	uint64_t *total = allocate(SMALL_BYTES), *scratch = allocate(SMALL_BYTES);
 	uint64_t *amount = allocate(soaking && start % 8 ? SMALL_BYTES : LARGE_BYTES);
 	aclrtStream stream = worker->stream, side = worker->side;
@@ -163,8 +163,8 @@ static void fork_child(bool afresh)
 		errx(8, "a child ended with the wait status %#x", status);
 }
 
-/* From setting the device to resetting it. */
-static void live(struct worker *worker, int round_count)
+/* From setting the device to resetting it, alone or together with the device's other thread. */
+static void live(struct worker *worker, int round_count, bool together)
 {
 	static pthread_once_t loaded = PTHREAD_ONCE_INIT;
 
@@ -185,6 +185,8 @@ static void live(struct worker *worker, int round_count)
 	DO(aclrtDestroyEvent(worker->event));
 	DO(aclrtDestroyStream(worker->side));
 	DO(aclrtDestroyStream(worker->stream));
+	if (together)
+		pthread_barrier_wait(&meetings[worker->device]);
 	DO(aclrtResetDevice(worker->device));
 }
 
@@ -194,8 +196,8 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 
 	for (int life = 0; life < LIVES_IN_A_SHIFT; life++) {
-		live(worker, ROUNDS_IN_A_LIFE);
-		pthread_barrier_wait(&all_have_left[worker->device]);
+		live(worker, ROUNDS_IN_A_LIFE, life % 2 == 0);
+		pthread_barrier_wait(&meetings[worker->device]);
 	}
 	return NULL;
 }
@@ -236,7 +238,7 @@ static void soak(time_t seconds)
 	time_t end = time(NULL) + seconds;
 
 	for (int device = 0; device < DEVICES; device++)
-		pthread_barrier_init(&all_have_left[device], NULL, THREADS / DEVICES);
+		pthread_barrier_init(&meetings[device], NULL, THREADS / DEVICES);
 	for (int at = 0; at < THREADS; at++)
 		workers[at] = (struct worker){ .device = at % DEVICES, .seed = (unsigned)at };
 	do {
@@ -258,7 +260,7 @@ int main(int argc, char **argv)
 	if (soaking)
 		soak(strtol(argv[1], NULL, 10));
 	else
-		live(&(struct worker){ 0 }, 1);
+		live(&(struct worker){ 0 }, 1, false);
 	DO(aclFinalize());
 	puts("right");
 	return 0;
