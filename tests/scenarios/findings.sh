@@ -60,7 +60,8 @@ test_junit_fails_for_an_error_only() {
 
 test_a_rule_matches_a_kernel_a_function_a_file_or_a_library() {
 	local rule
-	for rule in 'overflow:ra*' '*:ramp' overflow:device_zeros overflow:off_by_one.c overflow:off_by_one; do
+	for rule in 'overflow:ra*' '*:ramp' overflow:device_zeros overflow:off_by_one.c \
+		overflow:off_by_one,off_by_one.guest; do # The second is its name under qemu.
 		checked 0 --suppressions <(echo "$rule") "${OVERFLOW[@]}"
 		expect_json report.json '.findings == [] and .suppressed[0].suppressed_by == $rule' --arg rule "$rule"
 		expect_match err '^Suppressed: 1 finding\.$'
