@@ -1,5 +1,7 @@
-/* Programs that look the runtime's functions up by hand get our wrappers, and true answers about
- * them. */
+/*
+ * Programs that look the runtime's functions up by hand get our wrappers, and true answers about
+ * them.
+ */
 #include <stdio.h>
 #include <string.h>
 

@@ -12,7 +12,8 @@
 #define RESULT value
 #define OUT(pointer) (ok ? *(pointer) : NULL)
 
-/* Only the fields in use are written: clearing or copying the whole would cost more than the rest.
+/*
+ * Only the fields in use are written: clearing or copying the whole would cost more than the rest.
  */
 #define OPERATION(kind) of_kind(operation, OP_##kind)
 #define OPERATION_WITH(kind, field, value) (operation->field = (value), OPERATION(kind))

@@ -4,7 +4,8 @@
 #include "effects_memory.h"
 #include "effects_stream.h"
 
-/* PyPTO gives its set-up and its operators one name. The kernel's, in the block, tells them apart.
+/*
+ * PyPTO gives its set-up and its operators one name. The kernel's, in the block, tells them apart.
  */
 struct kernel_ref cpu_operator(bool ok, uint32_t type, const char *name,
 			       const rtAicpuArgsEx_t *args)

@@ -301,8 +301,10 @@ int InitInjectionMstx(table_getter *getter)
 	if (!other || in_other_tool)
 		other = (__typeof__(other))loader_dlsym()(RTLD_NEXT, MSTX_ENTRY);
 	dlerror();
-	/* A tool that comes before us may pass the request down the chain. We take our turn after
-	 * it. */
+	/*
+	 * A tool that comes before us may pass the request down the chain. We take our turn after
+	 * it.
+	 */
 	if (in_other_tool)
 		return other && other != other_tool ? other(getter) : 0;
 

@@ -1,4 +1,5 @@
-/* Gives names to a list of parameter types: (int, char *) becomes (int a0, char *a1) and (a0, a1).
+/*
+ * Gives names to a list of parameter types: (int, char *) becomes (int a0, char *a1) and (a0, a1).
  */
 #ifndef NPUINJECT_HOOKS_PARAMETERS_H
 #define NPUINJECT_HOOKS_PARAMETERS_H
@@ -6,7 +7,8 @@
 #define PARAMETERS(...) (JOIN(NAME_, COUNT(__VA_ARGS__))(__VA_ARGS__))
 #define ARGUMENTS(...) (JOIN(PASS_, COUNT(__VA_ARGS__))(AS_IS))
 
-/* An array of pointers to copies of the arguments, and the arguments that one called `saved` holds.
+/*
+ * An array of pointers to copies of the arguments, and the arguments that one called `saved` holds.
  */
 #define COPIES(...) ((const void *const[]){ NULL, JOIN(PASS_, COUNT(__VA_ARGS__))(COPY) } + 1)
 #define SAVED(...) (JOIN(LOAD_, COUNT(__VA_ARGS__))(__VA_ARGS__))

@@ -67,7 +67,8 @@ static void add_task(struct finder *finder, struct lane *lane, const struct mome
 	if (lane->window != finder->walk.reader->window)
 		lane->latest = NULL;
 	lane->window = finder->walk.reader->window;
-	/* Truncated stamps make some gaps a little less than nothing, and others as much too long.
+	/*
+	 * Truncated stamps make some gaps a little less than nothing, and others as much too long.
 	 */
 	lane->gap_us += interval_us((struct interval){ lane->counted_end, opened });
 	if (moment->host.end > lane->placed_end)
@@ -117,7 +118,8 @@ static void add_moment(struct finder *finder, const struct moment *moment)
 		lane->cause = MAX_OF(lane->cause, USE_EVENT);
 }
 
-/* Among the same streams of a repetition's processes, the order of starting tells which is which.
+/*
+ * Among the same streams of a repetition's processes, the order of starting tells which is which.
  */
 static void add_stream(struct finder *finder, const struct stream_use *use)
 {

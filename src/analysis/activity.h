@@ -26,8 +26,10 @@ struct stream_name {
 	int32_t stream;
 };
 
-/* From the start of its first timed task to the end of its last, less our own kernels.
- * Repetitions are summed, under the name that the first has. */
+/*
+ * From the start of its first timed task to the end of its last, less our own kernels. Repetitions
+ * are summed, under the name that the first has.
+ */
 struct stream_use {
 	struct stream_name name;
 	double span_us;

@@ -23,7 +23,8 @@ struct finder {
 	struct map work;     /* by name and rank: an index, plus 1 */
 };
 
-/* Workers that each see only their own card all have device 0, and go by their order of starting.
+/*
+ * Workers that each see only their own card all have device 0, and go by their order of starting.
  */
 static size_t rank_index(struct finder *finder, const struct process *process, int32_t device)
 {

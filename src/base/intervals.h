@@ -1,4 +1,5 @@
-/* A set of addresses, as intervals in order that neither overlap nor touch. A zeroed one is empty.
+/*
+ * A set of addresses, as intervals in order that neither overlap nor touch. A zeroed one is empty.
  */
 #ifndef NPUINJECT_BASE_INTERVALS_H
 #define NPUINJECT_BASE_INTERVALS_H

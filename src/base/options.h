@@ -183,8 +183,10 @@ bool option_set(struct options *options, const struct option_spec *spec, const c
 
 bool options_read_environment(struct options *options, struct option_error *error);
 
-/* Once the mode and all options are known: fills in what depends on the mode, and checks them
- * together. */
+/*
+ * Once the mode and all options are known: fills in what depends on the mode, and checks them
+ * together.
+ */
 bool options_settle(struct options *options, struct option_error *error);
 
 #endif

@@ -84,7 +84,8 @@ static void pass_suppressions(const char *path)
 	free(file.text);
 }
 
-/* Flags replace their variables before those are read, so a bad one that is overruled is no fault.
+/*
+ * Flags replace their variables before those are read, so a bad one that is overruled is no fault.
  */
 static struct arguments read_options(const struct command *command, int argc, char **argv,
 				     struct options *options)

@@ -7,8 +7,10 @@
 
 #include <stdbool.h>
 
-/* Makes the folder, and keeps other ranks out until it is closed. A descriptor, or a negative
- * errno. */
+/*
+ * Makes the folder, and keeps other ranks out until it is closed. A descriptor, or a negative
+ * errno.
+ */
 int seats_lock(const char *folder);
 
 /* Returns 0 or a negative errno, which is -EEXIST when it is taken. */

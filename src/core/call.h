@@ -14,7 +14,8 @@ struct call {
 	bool watched; /* call_before() has run, and has filled in `heard` */
 	uint64_t start;
 	uint64_t end;
-	/* From the mode's `before`: a launch's arguments, if it has fetched them from the device.
+	/*
+	 * From the mode's `before`: a launch's arguments, if it has fetched them from the device.
 	 */
 	const struct launch *fetched;
 	bool answered; /* by the `before` of a memory operation, which has set `result` */

@@ -18,7 +18,8 @@ enum {
 
 enum {
 	MOST_ENDPOINTS = 4,
-	/* The program may close a descriptor that we are listening to, and nothing would tell us.
+	/*
+	 * The program may close a descriptor that we are listening to, and nothing would tell us.
 	 */
 	LONGEST_LISTENING_SECONDS = 2,
 };
@@ -36,7 +37,8 @@ void duty_wake(struct duty *duty)
 	duty->woken = true;
 	was = atomic_exchange(&monitor_state, AWAKE);
 	heard = bell;
-	/* No bytes, to our own address: harmless even if the descriptor has become the program's.
+	/*
+	 * No bytes, to our own address: harmless even if the descriptor has become the program's.
 	 */
 	if (was == LISTENING)
 		endpoint_send(heard, &heard->address, "", 0);

@@ -170,8 +170,10 @@ static void note_name(const struct naming_operation *naming)
 	struct kernel *kernel = load->binary ? load->binary->first_kernel : NULL;
 	char name[KERNEL_NAME_SIZE] = "";
 
-	/* A stub's name may be left out for the first kernel, and is an offset when the binary is
-	 * not ELF. */
+	/*
+	 * A stub's name may be left out for the first kernel, and is an offset when the binary is
+	 * not ELF.
+	 */
 	if (naming->ref.route != ROUTE_STUB)
 		strncpy(name, naming->name, sizeof(name) - 1);
 	else if (!peek_string(name, naming->name, sizeof(name)))

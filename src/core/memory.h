@@ -55,11 +55,13 @@ struct freed_allocation {
 /* The latest that held the address, among the last thousand or so to be freed. */
 bool memory_find_freed(uintptr_t address, struct freed_allocation *found);
 
-/* A copy of the device's allocations in order of address, to be freed; NULL if there is no memory.
+/*
+ * A copy of the device's allocations in order of address, to be freed; NULL if there is no memory.
  */
 struct allocation *memory_list(int32_t device, size_t *count);
 
-/* Notes an accepted call on the device that began at `started`. Fills in the direction of a copy.
+/*
+ * Notes an accepted call on the device that began at `started`. Fills in the direction of a copy.
  */
 void memory_observe(struct memory_operation *memory, int32_t device, uint64_t started);
 

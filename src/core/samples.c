@@ -164,7 +164,8 @@ void samples_abandon(struct stream *stream)
 	uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
 
 	samples_lock();
-	/* A query of an event whose context has gone crashes, so let the collector's last one end.
+	/*
+	 * A query of an event whose context has gone crashes, so let the collector's last one end.
 	 */
 	for (; stream->samples.oldest; stream->context->samples.lost++)
 		dequeue(&stream->samples);

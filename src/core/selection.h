@@ -13,8 +13,10 @@ bool selection_wants(struct thread *thread, struct kernel *kernel);
 /* A graph is wanted when one of its kernels is. */
 void selection_adopt(struct kernel *whole, struct kernel *part);
 
-/* --count and --first limit the launches that get device work, so give a turn back when none was
- * done. */
+/*
+ * --count and --first limit the launches that get device work, so give a turn back when none was
+ * done.
+ */
 bool selection_take_turn(struct kernel *kernel);
 void selection_return_turn(struct kernel *kernel);
 

@@ -1,5 +1,7 @@
-/* A signature is a hash of a launch's arguments in which all device addresses look alike,
- * and of the shapes of the tensors at those addresses. */
+/*
+ * A signature is a hash of a launch's arguments in which all device addresses look alike, and of
+ * the shapes of the tensors at those addresses.
+ */
 #ifndef NPUINJECT_CORE_SIGNATURE_H
 #define NPUINJECT_CORE_SIGNATURE_H
 

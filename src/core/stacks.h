@@ -1,4 +1,5 @@
-/* Host call stacks. Each distinct one is written once, as addresses that the command names later.
+/*
+ * Host call stacks. Each distinct one is written once, as addresses that the command names later.
  */
 #ifndef NPUINJECT_CORE_STACKS_H
 #define NPUINJECT_CORE_STACKS_H

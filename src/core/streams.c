@@ -221,7 +221,8 @@ static bool device_is_open(struct thread *thread, int32_t device)
 	return context_learn(thread) && thread->context->device == device;
 }
 
-/* Set-device calls inside other calls are not counted, so the caller's own context has a say too.
+/*
+ * Set-device calls inside other calls are not counted, so the caller's own context has a say too.
  */
 static void note_reset(struct thread *thread, struct context *context, const struct reset *reset)
 {

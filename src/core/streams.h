@@ -17,7 +17,8 @@ struct context {
 	atomic_int references; /* set-device calls less resets, of a device's default context */
 	atomic_bool created;   /* by the program, and not yet destroyed */
 	struct stream *default_stream;
-	/* Advances when the context may have ended. Threads that had it then ask the runtime again.
+	/*
+	 * Advances when the context may have ended. Threads that had it then ask the runtime again.
 	 */
 	_Atomic uint32_t generation;
 	_Atomic uint32_t described_generation;

@@ -9,8 +9,10 @@
 /* Never freed: when a thread ends, the next new one takes its place and the rest of its chunk. */
 struct thread {
 	struct trace_cursor cursor;
-	/* The guard: calls made while it is set are the runtime's or ours, and pass straight
-	 * through. */
+	/*
+	 * The guard: calls made while it is set are the runtime's or ours, and pass straight
+	 * through.
+	 */
 	atomic_bool inside;
 	bool running_callbacks;
 	bool in_use;

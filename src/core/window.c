@@ -35,7 +35,8 @@ static void begin(void)
 	duty_wake(keeper_duty);
 }
 
-/* Calls stay watched until it retires, since a sample in progress needs the others to keep clear.
+/*
+ * Calls stay watched until it retires, since a sample in progress needs the others to keep clear.
  */
 static void end(void)
 {

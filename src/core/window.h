@@ -53,7 +53,8 @@ static inline void window_follow(struct thread *thread)
 		window_catch_up(thread);
 }
 
-/* Notes whether there is nothing to learn from such a call. An entry point's calls are all alike.
+/*
+ * Notes whether there is nothing to learn from such a call. An entry point's calls are all alike.
  */
 void window_classify(enum api api, const struct operation *operation);
 

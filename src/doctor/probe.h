@@ -1,5 +1,7 @@
-/* What the probes share. Each has a process to itself, so it frees nothing, and ends at its
- * verdict. */
+/*
+ * What the probes share. Each has a process to itself, so it frees nothing, and ends at its
+ * verdict.
+ */
 #ifndef NPUINJECT_DOCTOR_PROBE_H
 #define NPUINJECT_DOCTOR_PROBE_H
 

@@ -92,7 +92,8 @@ static uint64_t award_repetition(struct candidate *list, size_t count, size_t re
 	return best.launches;
 }
 
-/* Between near ties a tuner chooses anew in each repetition. The commonest choice stands for all.
+/*
+ * Between near ties a tuner chooses anew in each repetition. The commonest choice stands for all.
  */
 static void hold_contest(struct candidate *list, size_t count, uint32_t most_returns)
 {
@@ -137,7 +138,8 @@ static void hold_contests_in_turn(struct candidate *list, size_t count)
 		     !has_binary(list + first, end - first, list[end].kernel->binary);
 		     end++)
 			;
-		/* A varied row has one place in the order, and may have won the other rounds too.
+		/*
+		 * A varied row has one place in the order, and may have won the other rounds too.
 		 */
 		if (!some_varied || has_varied(list + first, end - first))
 			hold_contest(list + first, end - first, MOST_RETURNS_OF_A_LOSER);

@@ -1,4 +1,5 @@
-/* The members of a JSON report's objects. One of the wrong type makes the intake refuse the file.
+/*
+ * The members of a JSON report's objects. One of the wrong type makes the intake refuse the file.
  */
 #ifndef NPUINJECT_IMPORT_JSON_OBJECT_H
 #define NPUINJECT_IMPORT_JSON_OBJECT_H

@@ -8,7 +8,8 @@
 #include "import/tensors.h"
 
 enum {
-	/* With more signatures than this, a kernel that hardly ever repeats one counts as varied.
+	/*
+	 * With more signatures than this, a kernel that hardly ever repeats one counts as varied.
 	 */
 	FEW_SIGNATURES = 64,
 	MOST_ROWS_PER_KERNEL = 4 * TRACE_SIGNATURES_PER_KERNEL,

@@ -100,8 +100,10 @@ static void keep_shared_time(struct span span, void *context)
 	sweep->lone_until = UINT64_MAX;
 }
 
-/* Unless it has a sorter to keep the spans in, it gives up on finding that a second stream has
- * samples. */
+/*
+ * Unless it has a sorter to keep the spans in, it gives up on finding that a second stream has
+ * samples.
+ */
 static bool read_spans(struct overlaps *overlaps, struct trace_reader *reader,
 		       struct span_sorter *keep)
 {

@@ -227,8 +227,10 @@ void walk_open(struct walk *walk, struct trace_reader *reader)
 			       .ranges.pool = &walk->pool };
 	pool_open(&walk->pool);
 	trace_reader_rewind(reader);
-	/* The simulator's clock stands still while the host works, so its offset only holds for
-	 * now. */
+	/*
+	 * The simulator's clock stands still while the host works, so its offset only holds for
+	 * now.
+	 */
 	if (!condition_is(trace_fact(reader, TRACE_FACT_SIMULATED), "1") &&
 	    !condition_is(trace_fact(reader, TRACE_FACT_MODE), "record"))
 		look_ahead(walk);

@@ -1,4 +1,5 @@
-/* One process's records in order of time, with their names, and the device's on the host's clock.
+/*
+ * One process's records in order of time, with their names, and the device's on the host's clock.
  */
 #ifndef NPUINJECT_IMPORT_WALK_H
 #define NPUINJECT_IMPORT_WALK_H

@@ -103,7 +103,8 @@ const struct device_kernel *device_kernel_load(const struct target *target, enum
 		return NULL;
 	if (kernel->launch_api == API_rtKernelLaunch)
 		return kernel;
-	/* This is what puts the code on the current device, also after a reset. The handle stays.
+	/*
+	 * This is what puts the code on the current device, also after a reset. The handle stays.
 	 */
 	if (!accepted(kernel, REAL(aclrtBinaryGetFunction)(kernel->binary, kernel->object.symbol,
 							   &function)))

@@ -16,8 +16,10 @@ struct guard_span {
 	uintptr_t end;
 	uint16_t pattern;
 	uint8_t kept; /* bytes at its start that are read and never painted */
-	/* If set, a reading changes nothing, compares with these bytes, and leaves there what it
-	 * saw. */
+	/*
+	 * If set, a reading changes nothing, compares with these bytes, and leaves there what it
+	 * saw.
+	 */
 	uint8_t *earlier;
 };
 

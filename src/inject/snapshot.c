@@ -8,7 +8,8 @@
 
 enum {
 	COPY_ALIGNMENT = 512,
-	/* Changes are found to this size, so a tensor inside a framework's pool is restored alone.
+	/*
+	 * Changes are found to this size, so a tensor inside a framework's pool is restored alone.
 	 */
 	BLOCK_BYTES = 64 << 10,
 	READ_BYTES = 64 * BLOCK_BYTES,

@@ -126,7 +126,8 @@ static bool swap_lock(bool alone)
 	return alone;
 }
 
-/* Leaves the refusal REPLAYED when all is ready, and none when the launch is to be timed in place.
+/*
+ * Leaves the refusal REPLAYED when all is ready, and none when the launch is to be timed in place.
  */
 static enum trace_stop prepare_replay(const struct launch *launch)
 {

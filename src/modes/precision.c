@@ -12,7 +12,8 @@ static int compare(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* The number of values below the true median is binomial: count / 2, give or take 0.98 sqrt(count).
+/*
+ * The number of values below the true median is binomial: count / 2, give or take 0.98 sqrt(count).
  */
 static size_t rank_of_lower_bound(size_t count)
 {

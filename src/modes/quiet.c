@@ -27,8 +27,10 @@ static bool take_alone(void)
 	struct timespec deadline;
 	bool taken;
 
-	/* Whatever outlasted the limit once is likely still there, and every new row would wait for
-	 * it. */
+	/*
+	 * Whatever outlasted the limit once is likely still there, and every new row would wait for
+	 * it.
+	 */
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += timed_out ? 0 : wait_limit_ms() / 1000;
 	/* Nothing drains while a cooperating group lacks a member, so its thread must go first. */

@@ -102,7 +102,8 @@ void sequence_close(struct sequence *sequence, const struct call *launch)
 		overlap_queue_sample(sequence->stream, sample);
 		return;
 	}
-	/* Nothing will tell when the device is done with this one, so it leaves the pool for good.
+	/*
+	 * Nothing will tell when the device is done with this one, so it leaves the pool for good.
 	 */
 	trace_slot_complete(&sample->slot, &sample->result);
 	overlap_note_untimed(sequence->stream);

@@ -105,7 +105,8 @@ static struct sample *find_room(struct sampler *sampler, struct stream *stream,
 			stream->samples.stalled = false;
 			return sample;
 		}
-		/* Waiting for the collector to pick up finished work is not waiting for the device.
+		/*
+		 * Waiting for the collector to pick up finished work is not waiting for the device.
 		 */
 		if (stream->samples.stalled || !sampler->made ||
 		    !(session.options.wait || samples_are_ripe(sampler->context, NULL) ||

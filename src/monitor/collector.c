@@ -40,8 +40,10 @@ static bool read_times(const struct sample *sample, struct trace_sample *result)
 static bool collect(const struct sample *sample, struct trace_sample *result)
 {
 	bool complete = true;
-	/* Behind a failed kernel the stop event stays not ready until an earlier one is asked
-	 * about. */
+	/*
+	 * Behind a failed kernel the stop event stays not ready until an earlier one is asked
+	 * about.
+	 */
 	bool failed = (sample->opened && poll_event(sample->opened, &complete)) ||
 		      poll_event(sample->start, &complete) || poll_event(sample->stop, &complete);
 

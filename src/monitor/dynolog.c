@@ -18,7 +18,8 @@ enum {
 	POLL_NS = 1000000000,
 	/* The daemon takes a hundred messages a second, from all its clients together. */
 	FIRST_RETRY_NS = 20000000,
-	/* Each poll that a frozen daemon finds after we have gone would stall it for ten seconds.
+	/*
+	 * Each poll that a frozen daemon finds after we have gone would stall it for ten seconds.
 	 */
 	POLLS_TO_AWAIT_ANSWER = 5,
 	/* For a restart that we did not notice, and another client that left the states unset. */
@@ -72,7 +73,8 @@ static void add_socket(const char *folder, const char *name)
 		log_message("dynolog: %s%s is too long for a socket", folder, name);
 }
 
-/* msmonitor goes by the password file and not by $HOME. Before late 2025 it had the abstract name.
+/*
+ * msmonitor goes by the password file and not by $HOME. Before late 2025 it had the abstract name.
  */
 static void find_sockets(void)
 {

@@ -90,7 +90,8 @@ static bool is_joinable(const char *folder, uint64_t now_s, char id[static RUN_I
 	return true;
 }
 
-/* The folder itself; when an earlier run is there, the first of run-2, run-3... in it that will do.
+/*
+ * The folder itself; when an earlier run is there, the first of run-2, run-3... in it that will do.
  */
 static int claim_run(const char *wanted, struct window_request *request)
 {

@@ -92,7 +92,8 @@ bool errand_run(const char *const *words)
 	sigset_t all, before;
 	int error;
 
-	/* At exit this is a thread of the program, whose handlers must not run in the go-between.
+	/*
+	 * At exit this is a thread of the program, whose handlers must not run in the go-between.
 	 */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);

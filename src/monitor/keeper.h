@@ -16,7 +16,8 @@ struct window_owner {
 	struct duty *duty; /* woken when the state changes */
 	/* Gets the path of each trace that is a run's of its own, once that is complete. */
 	void (*deliver)(const char *path);
-	/* Unless 0, the window is cut into hidden pieces of this length, which deliver() removes.
+	/*
+	 * Unless 0, the window is cut into hidden pieces of this length, which deliver() removes.
 	 */
 	_Atomic uint64_t piece_ns;
 };

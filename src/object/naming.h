@@ -66,7 +66,8 @@ enum entry_state {
 /* Whether the runtime takes this entry of the first SHT_SYMTAB for a kernel, or half of one. */
 bool symbol_is_kernel(const Elf64_Sym *symbol);
 
-/* Turns a symbol into its kernel's name, in place, by removing the mix marker. Says which it was.
+/*
+ * Turns a symbol into its kernel's name, in place, by removing the mix marker. Says which it was.
  */
 enum mix_half strip_mix_marker(char *symbol);
 

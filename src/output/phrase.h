@@ -1,4 +1,5 @@
-/* Numbers as they stand in a sentence. A phrase lasts to the end of the expression it is made in.
+/*
+ * Numbers as they stand in a sentence. A phrase lasts to the end of the expression it is made in.
  */
 #ifndef NPUINJECT_OUTPUT_PHRASE_H
 #define NPUINJECT_OUTPUT_PHRASE_H

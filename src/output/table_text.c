@@ -8,7 +8,8 @@
 enum {
 	GUTTER = 2,
 	WIDTH_OFF_TERMINAL = 160,
-	/* Text is cut to the first width before any column is dropped, and never past the second.
+	/*
+	 * Text is cut to the first width before any column is dropped, and never past the second.
 	 */
 	ROOMY_TEXT = 28,
 	TIGHT_TEXT = 16,

@@ -242,8 +242,10 @@ static bool open_trace(const struct settings *settings)
 	return !status;
 }
 
-/* pytest and its like point standard error at a file that they throw away. The report repeats
- * these. */
+/*
+ * pytest and its like point standard error at a file that they throw away. The report repeats
+ * these.
+ */
 static void keep_message_if_captured(const char *text)
 {
 	enum {
@@ -295,8 +297,10 @@ static bool start(const struct settings *settings, bool simulated)
 	log_listener = keep_message_if_captured;
 	described = true;
 
-	/* Now, and not in a constructor: only a handler that is newer than the runtime runs before
-	 * it ends. */
+	/*
+	 * Now, and not in a constructor: only a handler that is newer than the runtime runs before
+	 * it ends.
+	 */
 	atexit(at_exit);
 	return true;
 }
@@ -306,7 +310,8 @@ static void watch_forks(void)
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* The loader is asked before the lock is taken: a constructor inside dlopen may be waiting for it.
+/*
+ * The loader is asked before the lock is taken: a constructor inside dlopen may be waiting for it.
  */
 static void start_once(void)
 {

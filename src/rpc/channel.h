@@ -25,7 +25,8 @@ struct channel {
 	struct mailbox mailbox;
 	struct heap heap;
 	struct exchange exchanges[NPU_RPC_PORTS];
-	/* By port, and apart from the exchanges, so that a scan of quiet ports stays in the cache.
+	/*
+	 * By port, and apart from the exchanges, so that a scan of quiet ports stays in the cache.
 	 */
 	uint64_t news[NPU_RPC_PORTS]; /* changes whenever the core has done something */
 	bool look_again[NPU_RPC_PORTS];

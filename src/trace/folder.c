@@ -163,8 +163,10 @@ int run_folder_claim(const char *folder, const char *id, bool overwrite)
 	directory = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (directory < 0)
 		return -errno;
-	/* Workers arrive together. Where the file system has no locks, O_EXCL still keeps runs
-	 * apart. */
+	/*
+	 * Workers arrive together. Where the file system has no locks, O_EXCL still keeps runs
+	 * apart.
+	 */
 	flock(directory, LOCK_EX);
 	status = claim_at(directory, id, overwrite);
 	flock(directory, LOCK_UN);

@@ -447,8 +447,10 @@ struct trace_launch {
 	uint32_t signature; /* 0: the arguments could not be seen */
 };
 
-/* What became of a launch in `time` or `bench`: X(constant, key in reports, meaning). Only ever
- * append. */
+/*
+ * What became of a launch in `time` or `bench`: X(constant, key in reports, meaning). Only ever
+ * append.
+ */
 #define TRACE_OUTCOMES(X)                                                                       \
 	X(UNFINISHED, "unfinished", "the device had not finished it when the record ends")      \
 	X(MEASURED, "measured", "timed")                                                        \
@@ -504,14 +506,17 @@ struct trace_sample {
 	uint8_t flags;
 	uint16_t reserved;
 	float device_us;
-	/* From before the clear to after the kernel, in whole microseconds of the device's clock.
+	/*
+	 * From before the clear to after the kernel, in whole microseconds of the device's clock.
 	 */
 	uint64_t opened_us;
 	uint64_t closed_us;
 };
 
-/* Also the layout of TRACE_REPLAY: a sample for that launch's row, which is no launch of the
- * program. */
+/*
+ * Also the layout of TRACE_REPLAY: a sample for that launch's row, which is no launch of the
+ * program.
+ */
 struct trace_timed_launch {
 	struct trace_launch launch;
 	struct trace_sample sample;
@@ -546,7 +551,8 @@ enum trace_snapshot {
 	SNAPSHOT_ARGUMENTS, /* only the allocations that the arguments point into */
 };
 
-/* How the benching of a row went. With --cache both there is one for each half. It is not a call.
+/*
+ * How the benching of a row went. With --cache both there is one for each half. It is not a call.
  */
 struct trace_bench {
 	uint32_t head;

@@ -1,4 +1,5 @@
-/* The records of findings. All are definitions, so any thread can write them and none is dropped.
+/*
+ * The records of findings. All are definitions, so any thread can write them and none is dropped.
  */
 #ifndef NPUINJECT_TRACE_FORMAT_FINDINGS_H
 #define NPUINJECT_TRACE_FORMAT_FINDINGS_H

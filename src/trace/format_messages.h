@@ -1,5 +1,7 @@
-/* What running kernels tell the host. Each is written as it arrives: as a definition, or in a ring
- * among the calls. */
+/*
+ * What running kernels tell the host. Each is written as it arrives: as a definition, or in a ring
+ * among the calls.
+ */
 #ifndef NPUINJECT_TRACE_FORMAT_MESSAGES_H
 #define NPUINJECT_TRACE_FORMAT_MESSAGES_H
 

@@ -14,7 +14,8 @@
 #include "base/log.h"
 
 enum {
-	/* Long enough to know the counter's rate to a part in a thousand if the process dies now.
+	/*
+	 * Long enough to know the counter's rate to a part in a thousand if the process dies now.
 	 */
 	CALIBRATION_NS = 100000,
 	LARGEST_DEFINITION = TRACE_GRANULE / 2,

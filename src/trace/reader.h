@@ -34,7 +34,8 @@ struct trace_reader {
 	uint64_t unknown_definitions;
 	uint64_t unknown_calls;
 	struct trace_overwritten overwritten; /* by a ring, as far as the calls so far say */
-	/* If set, it is shown each record that lies between calls, before the next call is given.
+	/*
+	 * If set, it is shown each record that lies between calls, before the next call is given.
 	 */
 	void (*aside)(struct trace_reader *reader, const void *record);
 };
@@ -67,7 +68,8 @@ struct trace_event {
 /* Fails as trace_file_open() does. */
 int trace_reader_open(struct trace_reader *reader, const char *path);
 
-/* Before the first call: leaves out all but that window. False when the file has not completed it.
+/*
+ * Before the first call: leaves out all but that window. False when the file has not completed it.
  */
 bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number);
 

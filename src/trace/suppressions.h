@@ -12,7 +12,8 @@ enum {
 /* Rewrites a file's text, in place, as one rule to a line and nothing else. */
 bool suppressions_tidy(char *text, const char *path, struct option_error *error);
 
-/* Whether the rule, which ends at a line's end, covers a finding of this kind with this name in it.
+/*
+ * Whether the rule, which ends at a line's end, covers a finding of this kind with this name in it.
  */
 bool suppression_covers(const char *rule, const char *kind, const char *name);
 

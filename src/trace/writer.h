@@ -96,8 +96,10 @@ static inline void *trace_take(struct trace_cursor *cursor, size_t bytes)
 	return cursor->next - bytes;
 }
 
-/* A muted cursor has no room, which is no loss, until it is directed: to an annex, or with NULL to
- * a numbered window of the process's own trace. */
+/*
+ * A muted cursor has no room, which is no loss, until it is directed: to an annex, or with NULL to
+ * a numbered window of the process's own trace.
+ */
 void trace_cursor_mute(struct trace_cursor *cursor);
 void trace_cursor_direct(struct trace_cursor *cursor, struct trace_output *annex, uint32_t window);
 void trace_cursor_release(struct trace_cursor *cursor);

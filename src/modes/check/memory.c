@@ -1,4 +1,5 @@
-/* The half of `memory` that reads guards: behind each launch, and all of them when work has ended.
+/*
+ * The half of `memory` that reads guards: behind each launch, and all of them when work has ended.
  */
 #include <stdlib.h>
 

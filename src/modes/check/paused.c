@@ -86,7 +86,8 @@ static void before_launch(struct call *call, const struct operation *operation)
 	footprint_end();
 }
 
-/* A graph is watched for its writes. It is never run again, nor waited for if it may wait for us.
+/*
+ * A graph is watched for its writes. It is never run again, nor waited for if it may wait for us.
  */
 static void before_graph(struct call *call, const struct operation *operation)
 {

@@ -1,5 +1,7 @@
-/* Arguments that point where they must not. Nothing says which words are pointers, so evidence
- * does. */
+/*
+ * Arguments that point where they must not. Nothing says which words are pointers, so evidence
+ * does.
+ */
 #ifndef NPUINJECT_MODES_CHECK_POINTERS_H
 #define NPUINJECT_MODES_CHECK_POINTERS_H
 

@@ -1,4 +1,5 @@
-/* Readings of guards that wait in the program's streams, and reach the host with no call of ours.
+/*
+ * Readings of guards that wait in the program's streams, and reach the host with no call of ours.
  */
 #ifndef NPUINJECT_MODES_CHECK_PROBES_H
 #define NPUINJECT_MODES_CHECK_PROBES_H

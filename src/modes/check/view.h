@@ -33,8 +33,10 @@ struct view {
 	size_t count;
 };
 
-/* Of this thread's launch or replay, from its `before` to its `after`. Refused launches have one
- * too. */
+/*
+ * Of this thread's launch or replay, from its `before` to its `after`. Refused launches have one
+ * too.
+ */
 const struct view *launch_view(void);
 
 /* With the device idle: adds the arguments that lie in its memory, and last, their own address. */

@@ -1,4 +1,5 @@
-/* The allocator that a program names for a stream. The runtime only keeps it, for libraries to ask.
+/*
+ * The allocator that a program names for a stream. The runtime only keeps it, for libraries to ask.
  */
 #include <pthread.h>
 #include <stdlib.h>

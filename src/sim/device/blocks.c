@@ -13,12 +13,14 @@
 
 enum {
 	STACK_BYTES = 256 << 10,
-	/* Rounds in which every block only polls, before the process yields and before it sleeps.
+	/*
+	 * Rounds in which every block only polls, before the process yields and before it sleeps.
 	 */
 	SPINNING_ROUNDS = 20,
 	YIELDING_ROUNDS = 300,
 	LONGEST_SLEEP_NS = 1000000,
-	/* A wait that is over by then costs no virtual time. A longer one must see its limit pass.
+	/*
+	 * A wait that is over by then costs no virtual time. A longer one must see its limit pass.
 	 */
 	FREE_WAIT_NS = 200000000,
 };

@@ -74,7 +74,8 @@ struct mailbox {
 /* What all device processes share. */
 struct board {
 	_Atomic pid_t cores[MAX_DEVICES][MAX_CORES]; /* the process that has a block there */
-	/* When lines were last written, on the virtual clock, for the kernels that wait for that.
+	/*
+	 * When lines were last written, on the virtual clock, for the kernels that wait for that.
 	 */
 	struct recent_store {
 		_Atomic uint64_t address, ns;

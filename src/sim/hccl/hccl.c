@@ -24,7 +24,8 @@ struct communicator {
 	void *token; /* on the device, for barriers */
 };
 
-/* As much of an all-reduce as fits in a seat. A graph may run it again, so it is kept, for reuse.
+/*
+ * As much of an all-reduce as fits in a seat. A graph may run it again, so it is kept, for reuse.
  */
 struct piece {
 	struct communicator *communicator;

@@ -31,7 +31,8 @@ static aclError find_function(const struct step *step, aclrtFuncHandle *function
 		     : aclrtBinaryGetFunctionByEntry(step->binary->handle, step->key, function);
 }
 
-/* The arguments are the operands, the workspace, a placeholder, and the tiling that it points at.
+/*
+ * The arguments are the operands, the workspace, a placeholder, and the tiling that it points at.
  */
 static aclError launch(const struct step *step, aclrtStream stream)
 {

@@ -237,7 +237,8 @@ rtError_t sim_rtMemcpyAsync(void *to, uint64_t room, const void *from, uint64_t 
 	if (!bytes)
 		return 0;
 	TRY(check_copy(to, room, from, bytes, kind));
-	/* The kind is corrected where the runtime knows both sides, and must fit where it does not.
+	/*
+	 * The kind is corrected where the runtime knows both sides, and must fit where it does not.
 	 */
 	if (is_device_address((uintptr_t)to) && is_pageable((uintptr_t)from))
 		REQUIRE(kind != RT_MEMCPY_HOST_TO_HOST && kind != RT_MEMCPY_DEVICE_TO_HOST);

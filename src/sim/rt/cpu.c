@@ -1,4 +1,5 @@
-/* Finding the code of an AI CPU kernel: in a binary of the program's, or in the device's libraries.
+/*
+ * Finding the code of an AI CPU kernel: in a binary of the program's, or in the device's libraries.
  */
 #include <cJSON.h>
 #include <limits.h>

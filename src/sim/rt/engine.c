@@ -127,7 +127,8 @@ static void *work(void *argument)
 		}
 		device->turn = task;
 		run(task);
-		/* Other devices may wait for this task. This one keeps its turn, and needs no call.
+		/*
+		 * Other devices may wait for this task. This one keeps its turn, and needs no call.
 		 */
 		engine_kick();
 		if (device->turn == task)

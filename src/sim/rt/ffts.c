@@ -1,4 +1,5 @@
-/* FFTS+ tasks. Of their contexts, only the RDMA writes have an effect: the log shows the doorbells.
+/*
+ * FFTS+ tasks. Of their contexts, only the RDMA writes have an effect: the log shows the doorbells.
  */
 #include <inttypes.h>
 #include <string.h>

@@ -166,7 +166,8 @@ static bool value_is_reached(struct task *task)
 	}
 }
 
-/* Memory does not know when it was written, so the wait ends no earlier than anything that has run.
+/*
+ * Memory does not know when it was written, so the wait ends no earlier than anything that has run.
  */
 static int run_value_wait(struct task *task)
 {

@@ -1,5 +1,7 @@
-/* How many cores a device or a stream should use. It is advice for tiling code, and binds no
- * launch. */
+/*
+ * How many cores a device or a stream should use. It is advice for tiling code, and binds no
+ * launch.
+ */
 #include "sim/rt/stream.h"
 
 static __thread rtStream_t adopted; /* the stream whose limits count for this thread */
