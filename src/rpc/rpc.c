@@ -170,7 +170,10 @@ static int count_resets(const struct operation *operation, int change)
 
 	if (operation->kind != OP_RESET)
 		return 0;
-	return under_way[(uint32_t)operation->reset.device % ARRAY_SIZE(under_way)] += change;
+	return change +
+	       atomic_fetch_add(
+		       &under_way[(uint32_t)operation->reset.device % ARRAY_SIZE(under_way)],
+		       change);
 }
 
 /* A context that is sure to keep the device open. */
