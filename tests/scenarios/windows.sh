@@ -218,6 +218,7 @@ test_a_thousand_windows_leak_nothing() {
 }
 
 test_a_forked_child_listens_for_itself() {
+	skip_when_emulated "it aborts when the child of a process with threads starts one"
 	start_job calls record --paused
 	ctl run start time
 	mkfifo child.in child.out
