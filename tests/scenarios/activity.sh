@@ -53,7 +53,8 @@ test_only_the_ten_longest_gaps_are_kept() {
 }
 
 test_a_slow_host_shows_as_the_device_saw_it() {
-	NPUSIM_LAUNCH_US=60 run time "$APP" spin 50 20000
+	# The cause is told by the real clock, which must not run behind the simulator's.
+	NPUSIM_LAUNCH_US=60 run time "$APP" spin 50 20000 300
 	expect_json report.json '.busy[0] | .host_us > 2 * .busy_us and
 		(.span_us - ($ran[-1].end_ns - $ran[0].start_ns) / 1000 | fabs) < 2' \
 		--slurpfile ran <(device_kernels 'select(.kernel == "spin")')

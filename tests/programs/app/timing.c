@@ -8,7 +8,7 @@ enum {
 	BUFFER_BYTES = 2 << 20
 };
 
-/* spin COUNT NS: each launch is waited for. */
+/* spin COUNT NS [US]: each launch is waited for, and then the host sleeps that long. */
 STORY(spin)
 {
 	aclrtStream stream = begin();
@@ -17,6 +17,8 @@ STORY(spin)
 	for (uint64_t left = number(words[0]); left; left--) {
 		MUST(LAUNCH(function, 1, stream, number(words[1])));
 		MUST(aclrtSynchronizeStream(stream));
+		if (words[2])
+			usleep((useconds_t)number(words[2]));
 	}
 	end(stream);
 }
