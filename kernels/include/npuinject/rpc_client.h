@@ -89,11 +89,12 @@ NPU_INLINE void npu_rpc_wait(struct npu_rpc_call *call, uint64_t *waited_ns)
 NPU_INLINE bool npu_rpc_open(struct npu_rpc_call *call, uint64_t opcode)
 {
 	NPU_GM const uint64_t *link = npuinject_rpc_link;
-	uint64_t mailbox = npu_load_u64(&link[NPU_LINK_MAILBOX]), waited_ns = 0;
-	uint64_t patience_ns, clock;
+	uint64_t mailbox, patience_ns, clock, waited_ns = 0;
 	NPU_GM uint64_t *head;
 	bool stalled;
 
+	npu_flush(); /* an earlier launch's link; one flush serves the first look at the flag too */
+	mailbox = npu_load_u64(&link[NPU_LINK_MAILBOX]);
 	call->live = mailbox != 0;
 	if (!call->live)
 		return false;
@@ -102,6 +103,8 @@ NPU_INLINE bool npu_rpc_open(struct npu_rpc_call *call, uint64_t opcode)
 	patience_ns = npu_load_u64(&link[NPU_LINK_PATIENCE_NS]);
 	stalled = npu_load_u64(&call->port.own[NPU_PORT_STALLED]) != 0;
 	call->patience_ns = stalled ? 0 : patience_ns;
+	if (npu_rpc_has_come_back(&call->port))
+		call->port.state = NPU_RPC_WRITING;
 	while (call->live && !npu_rpc_take(&call->port, NPU_RPC_WRITING))
 		npu_rpc_wait(call, &waited_ns);
 	if (!call->live)

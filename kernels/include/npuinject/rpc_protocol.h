@@ -118,12 +118,18 @@ NPU_INLINE void npu_rpc_attach(struct npu_rpc_port *port, NPU_GM uint64_t *mailb
 	port->used = 0;
 }
 
+/* By the other's flag as it was at some time since the last flush. */
+NPU_INLINE bool npu_rpc_has_come_back(const struct npu_rpc_port *port)
+{
+	return ((npu_load_u64(&port->other[NPU_PORT_FLAG]) & 1) ^ port->flag) == port->side;
+}
+
 NPU_INLINE bool npu_rpc_owns(const struct npu_rpc_port *port)
 {
 	if (port->state != NPU_RPC_AWAY)
 		return true;
 	npu_flush(); /* forgets the other's flag, and the packet */
-	return ((npu_load_u64(&port->other[NPU_PORT_FLAG]) & 1) ^ port->flag) == port->side;
+	return npu_rpc_has_come_back(port);
 }
 
 NPU_INLINE void npu_rpc_hand_over(struct npu_rpc_port *port)
