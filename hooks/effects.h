@@ -23,12 +23,9 @@ enum trait {
 	CALLS_BACK = 2,
 	/* Even inside another call, as from a finalizer, it may be given what a mode handed out. */
 	FREES = 4,
-	/* It is worth trying as a usual launch. */
-	LAUNCHES = 8,
 };
 
 /* SECOND(TRAITS_##effect, 0, ) gives an effect's traits, or none when it is not listed. */
-#define TRAITS_launches(...) , LAUNCHES
 #define TRAITS_frees(...) , FREES
 #define TRAITS_runs_callbacks() , CALLS_BACK
 #define TRAITS_syncs_stream(...) , MAY_BLOCK

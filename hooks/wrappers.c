@@ -2,6 +2,7 @@
 #include "wrappers.h"
 
 #include "cann/real.h"
+#include "core/rest.h"
 #include "core/usual.h"
 #include "core/window.h"
 #include "effects.h"
@@ -65,16 +66,19 @@ ALWAYS_INLINE void after(struct call *call, const struct operation *operation)
 		call_after(call, operation);
 }
 
-/* The thread, with its guard set, when the process is paused and may let this call pass unseen. */
-ALWAYS_INLINE struct thread *enter_unseen(enum api api)
+/* Takes the call in pieces, so that the sprinter never has to hold it in memory. */
+__attribute__((noinline)) static void after_sprint(struct thread *thread, enum api api,
+						   uint64_t start, uint64_t end, int result,
+						   const struct operation *operation)
 {
-	struct thread *thread;
+	struct call call = { .thread = thread,
+			     .api = api,
+			     .result = result,
+			     .saved_errno = *thread->errno_at,
+			     .start = start,
+			     .end = end };
 
-	if (likely(!window_lets_pass(session.watching, api)) || !(thread = this_thread) ||
-	    atomic_load_explicit(&thread->inside, memory_order_relaxed))
-		return NULL;
-	call_guard(thread, true);
-	return thread;
+	call_after_launch(&call, operation);
 }
 
 /* Makes a call again, for a mode. */
@@ -88,14 +92,13 @@ ALWAYS_INLINE struct thread *enter_unseen(enum api api)
 
 /*
  * A weak reference finds our wrapper even where CANN lacks the function, and gets an error code.
- * A usual launch is decoded into `fleeting`, whose address goes nowhere, so it stays in registers.
  */
 #define RECORDER(type, name, types, effect, traits)                                                \
 	__attribute__((noinline)) static type record_##name PARAMETERS types                       \
 	{                                                                                          \
 		__typeof__(name) *real = REAL(name);                                               \
 		bool ok __attribute__((unused)) = false, answered;                                 \
-		struct operation kept, fleeting, *operation = &kept;                               \
+		struct operation decoded, *operation = &decoded;                                   \
 		struct call call;                                                                  \
 		type value = 0;                                                                    \
                                                                                                    \
@@ -114,36 +117,74 @@ ALWAYS_INLINE struct thread *enter_unseen(enum api api)
 		call.end = clock_ticks();                                                          \
 		call.result = STATUS_OF(value);                                                    \
 		ok = !call.result;                                                                 \
-		if (traits & LAUNCHES) {                                                           \
-			operation = &fleeting;                                                     \
-			if (call_after_usual_launch(&call, effect))                                \
-				return value;                                                      \
-			operation = &kept;                                                         \
-		}                                                                                  \
 		if (traits & CALLS_BACK)                                                           \
 			restore_guard(call.thread);                                                \
 		after(&call, effect);                                                              \
 		return STATUS_OR(value, call.result);                                              \
 	}
 
-/* Apart from the recorder, so that a paused process does not pay for its large frame. */
-#define EXPORT(type, name, types, traits)                                                      \
-	type name PARAMETERS types                                                             \
-	{                                                                                      \
-		struct thread *thread = traits & CALLS_BACK ? NULL : enter_unseen(API_##name); \
-		type value;                                                                    \
-                                                                                               \
-		if (!thread)                                                                   \
-			return record_##name ARGUMENTS types;                                  \
-		value = ((__typeof__(name) *)real_functions[API_##name])ARGUMENTS types;       \
-		call_guard(thread, false);                                                     \
-		return value;                                                                  \
+/*
+ * The recorder again, for a launch when nobody listens. The addresses of `call` and
+ * `fleeting` go nowhere, so they stay in registers; one that turns out unusual ends with copies.
+ */
+#define SPRINTER(type, name, types, effect)                                                       \
+	__attribute__((noinline)) static type sprint_##name PARAMETERS types                      \
+	{                                                                                         \
+		__typeof__(name) *real = real_functions[API_##name];                              \
+		struct call call = { .thread = this_thread, .api = API_##name };                  \
+		struct operation fleeting, kept, *operation = &fleeting;                          \
+		bool ok __attribute__((unused)) = true;                                           \
+		type value;                                                                       \
+                                                                                                  \
+		if (unlikely(thread_is_inside(call.thread) || !real || session.watching))         \
+			return record_##name ARGUMENTS types;                                     \
+		call_guard(call.thread, true);                                                    \
+		call.start = clock_ticks();                                                       \
+		value = real ARGUMENTS types;                                                     \
+		call.end = clock_ticks();                                                         \
+		call.result = STATUS_OF(value);                                                   \
+		if (likely(!call.result && call_after_usual_launch(&call, effect)))               \
+			return value;                                                             \
+		ok = !call.result;                                                                \
+		operation = &kept;                                                                \
+		after_sprint(call.thread, API_##name, call.start, call.end, call.result, effect); \
+		return value;                                                                     \
 	}
 
-#define ENTRY(type, name, types, effect)                                    \
-	ISSUER(type, name, types)                                           \
-	RECORDER(type, name, types, effect, (SECOND(TRAITS_##effect, 0, ))) \
-	EXPORT(type, name, types, (SECOND(TRAITS_##effect, 0, )))
+/*
+ * Apart from the others, so that a paused process does not pay for their large frames. Its whole
+ * way lies in one cache line.
+ */
+#define EXPORT(type, name, types, recorder, traits)                                              \
+	__attribute__((aligned(64))) type name PARAMETERS types                                  \
+	{                                                                                        \
+		__typeof__(name) *real = traits & CALLS_BACK ? NULL : rest_shortcut(API_##name); \
+		struct thread *thread;                                                           \
+		type value;                                                                      \
+                                                                                                 \
+		if (unlikely(!real || thread_is_inside(thread = this_thread)))                   \
+			return recorder ARGUMENTS types;                                         \
+		call_guard(thread, true);                                                        \
+		value = real ARGUMENTS types;                                                    \
+		call_guard(thread, false);                                                       \
+		return value;                                                                    \
+	}
+
+#define WRAPPER(type, name, types, effect, traits)  \
+	RECORDER(type, name, types, effect, traits) \
+	EXPORT(type, name, types, record_##name, traits)
+
+#define LAUNCH_WRAPPER(type, name, types, effect, traits) \
+	RECORDER(type, name, types, effect, traits)       \
+	SPRINTER(type, name, types, effect)               \
+	EXPORT(type, name, types, sprint_##name, traits)
+
+#define WRAPPER_FOR_launches(...) , LAUNCH_WRAPPER
+
+#define ENTRY(type, name, types, effect)        \
+	ISSUER(type, name, types)               \
+	SECOND(WRAPPER_FOR_##effect, WRAPPER, ) \
+	(type, name, types, effect, (SECOND(TRAITS_##effect, 0, )))
 
 #define PROCEDURE(name, types)                                                 \
 	void name PARAMETERS types                                             \

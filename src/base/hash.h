@@ -10,9 +10,17 @@
 /* One multiplication, folded so that every bit of each word reaches every bit of the result. */
 static inline uint64_t hash_pair(uint64_t left, uint64_t right)
 {
+#ifdef __x86_64__
+	/* In a loop, gcc 12 passes a 128-bit product through the stack. */
+	uint64_t high;
+
+	__asm__("mulq %2" : "+a"(left), "=d"(high) : "r"(right) : "cc");
+	return left ^ high;
+#else
 	__uint128_t product = (__uint128_t)left * right;
 
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
+#endif
 }
 
 static inline uint64_t hash_word(uint64_t word)

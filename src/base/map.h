@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "base/hash.h"
+#include "base/macros.h"
 
 struct map_slot {
 	_Atomic uint64_t key; /* 0 in a free slot; written last */
@@ -44,7 +45,7 @@ static inline struct map_slot *map_probe(struct map_table *table, uint64_t key, 
 		uint64_t there = atomic_load_explicit(&slot->key, memory_order_acquire);
 
 		*found = there != 0;
-		if (!there || (there == key && slot->subkey == subkey))
+		if (unlikely(!there) || likely(there == key && slot->subkey == subkey))
 			return slot;
 	}
 }
@@ -56,7 +57,7 @@ static inline uintptr_t map_get(const struct map *map, uint64_t key, uint64_t su
 	struct map_slot *slot;
 	bool found;
 
-	if (!table)
+	if (unlikely(!table))
 		return 0;
 	slot = map_probe(table, key, subkey, &found);
 	return found ? atomic_load_explicit(&slot->value, memory_order_acquire) : 0;

@@ -6,6 +6,7 @@
 #include "core/kernels.h"
 #include "core/memory.h"
 #include "core/record.h"
+#include "core/rest.h"
 #include "core/streams.h"
 #include "core/tensors.h"
 #include "core/window.h"
@@ -137,6 +138,7 @@ void session_watch(uint32_t bit, bool on)
 		session.watching |= bit;
 	else
 		session.watching &= ~bit;
+	rest_review();
 }
 
 void session_listen(enum listener listener, const struct mode *hooks)
@@ -150,7 +152,7 @@ void call_before(struct call *call, const struct operation *operation)
 	int saved_errno = *call->thread->errno_at;
 
 	if (session.watching & WATCH_WINDOWS) {
-		window_classify(call->api, operation);
+		rest_classify(call->api, operation);
 		window_follow(call->thread);
 	}
 	call->watched = true;
@@ -194,11 +196,5 @@ void call_after(struct call *call, const struct operation *operation)
 		record_plain(call);
 	if (call->watched)
 		call_tell_listeners(call, operation);
-	call_leave(call);
-}
-
-void call_after_plain(struct call *call)
-{
-	record_plain(call);
 	call_leave(call);
 }

@@ -7,8 +7,11 @@
 #include "core/session.h"
 #include "core/tensors.h"
 
-_Atomic uint64_t lowest_device_address = NO_ADDRESS;
-_Atomic uint64_t highest_device_address;
+/* Before the first allocation the range holds one address, which no program uses. */
+#define NO_ADDRESS (UINT64_C(0xdead) << 48)
+
+_Atomic uint64_t device_range_minus_lowest = -NO_ADDRESS;
+_Atomic uint64_t device_range_width;
 
 static void *allocations; /* a tsearch tree, in which ranges that overlap are equal */
 
@@ -40,13 +43,17 @@ static void forget(struct allocation *allocation)
 	free(allocation);
 }
 
-/* In this order, so that a reader never finds the highest below the lowest. */
+/* In this order, so that a reader never finds the range narrower than it was. */
 static void widen_range(uintptr_t start, uintptr_t end)
 {
-	if (end > highest_device_address)
-		highest_device_address = end;
-	if (start < lowest_device_address)
-		lowest_device_address = start;
+	static uint64_t lowest = NO_ADDRESS, highest;
+
+	if (start >= lowest && end <= highest)
+		return;
+	lowest = MIN_OF(lowest, start);
+	highest = MAX_OF(highest, end);
+	device_range_width = highest - lowest;
+	device_range_minus_lowest = -lowest;
 }
 
 static void add(struct allocation wanted)

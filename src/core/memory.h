@@ -8,27 +8,23 @@
 
 /* Encloses every device address seen so far, ends included. It only ever widens. */
 struct address_range {
-	uint64_t lowest;
+	uint64_t minus_lowest; /* negated, which makes the test of a word one instruction shorter */
 	uint64_t width;
 };
 
-extern _Atomic uint64_t lowest_device_address __attribute__((visibility("hidden")));
-extern _Atomic uint64_t highest_device_address __attribute__((visibility("hidden")));
-
-/* Before the first allocation it holds one address, which no program uses. */
-#define NO_ADDRESS (UINT64_C(0xdead) << 48)
+extern _Atomic uint64_t device_range_minus_lowest __attribute__((visibility("hidden")));
+extern _Atomic uint64_t device_range_width __attribute__((visibility("hidden")));
 
 static inline struct address_range device_address_range(void)
 {
-	uint64_t lowest = lowest_device_address;
+	uint64_t minus_lowest = device_range_minus_lowest;
 
-	return (struct address_range){ lowest,
-				       lowest == NO_ADDRESS ? 0 : highest_device_address - lowest };
+	return (struct address_range){ minus_lowest, device_range_width };
 }
 
 static inline bool range_holds(struct address_range range, uint64_t word)
 {
-	return word - range.lowest <= range.width;
+	return word + range.minus_lowest <= range.width;
 }
 
 struct allocation {

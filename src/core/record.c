@@ -39,6 +39,13 @@ void record_plain(const struct call *call)
 	record(call, TRACE_CALL, &(struct trace_call){ 0 }, sizeof(struct trace_call));
 }
 
+/* Here, where its record is written without a further call. */
+void call_after_plain(struct call *call)
+{
+	record(call, TRACE_CALL, &(struct trace_call){ 0 }, sizeof(struct trace_call));
+	call_leave(call);
+}
+
 void record_stream_call(const struct call *call, enum trace_stream_action action,
 			struct trace_link link)
 {

@@ -26,15 +26,17 @@ ALWAYS_INLINE uint64_t masked_word(const uint8_t *bytes, size_t at, struct addre
 /* Two words a multiplication, and no multiplication waits for another. Never 0. */
 ALWAYS_INLINE uint32_t signature_of_words(const uint8_t *bytes, size_t count, size_t size)
 {
+	const size_t pair = 2 * sizeof(uint64_t);
 	struct address_range range = device_address_range();
 	uint64_t sum = size * HASH_GOLDEN, salt = HASH_GOLDEN;
-	size_t at = 0;
 
-	for (; at + 1 < count; at += 2, salt += 2 * HASH_GOLDEN)
-		sum += hash_pair(masked_word(bytes, at, range) ^ salt,
-				 masked_word(bytes, at + 1, range) + salt);
-	if (at < count)
-		sum += hash_word(masked_word(bytes, at, range) ^ salt);
+	if (count % 2)
+		sum += hash_term(masked_word(bytes, count - 1, range), count - 1);
+	for (const uint8_t *end = bytes + count / 2 * pair; bytes != end; bytes += pair) {
+		sum += hash_pair(masked_word(bytes, 0, range) ^ salt,
+				 masked_word(bytes, 1, range) + salt);
+		salt += 2 * HASH_GOLDEN;
+	}
 	return (uint32_t)(sum ^ sum >> 32) ?: 1;
 }
 
@@ -44,9 +46,13 @@ bool signature_is_described(const struct kernel *kernel, uint32_t signature);
 /* Whole words with nothing to patch or look up, which can be hashed where they lie. */
 ALWAYS_INLINE bool is_plain_block(const struct arguments *arguments)
 {
-	return arguments->form == ARGUMENTS_BLOCK && !(arguments->bytes % sizeof(uint64_t)) &&
-	       arguments->bytes <= SEEN_ARGUMENT_BYTES &&
-	       !(arguments->patches[0].count | arguments->patches[1].count | tensors_placed);
+	_Static_assert(!(SEEN_ARGUMENT_BYTES & (SEEN_ARGUMENT_BYTES - 1)),
+		       "one mask tests the size");
+	size_t odd_or_long = arguments->bytes & ~(SEEN_ARGUMENT_BYTES - sizeof(uint64_t));
+
+	return arguments->form == ARGUMENTS_BLOCK &&
+	       !(odd_or_long | arguments->patches[0].count | arguments->patches[1].count |
+		 tensors_placed);
 }
 
 ALWAYS_INLINE uint32_t signature_of_block(const struct arguments *arguments)

@@ -8,7 +8,8 @@
 
 #include "core/session.h"
 
-__thread struct thread *this_thread;
+struct thread stranger = { .inside = true };
+__thread struct thread *this_thread = &stranger;
 
 static struct thread silent = { .inside = true };
 static struct thread *threads;
@@ -25,7 +26,7 @@ static void detach(void *ended)
 	registries_lock();
 	((struct thread *)ended)->in_use = false;
 	registries_unlock();
-	this_thread = NULL;
+	this_thread = &stranger;
 }
 
 static struct thread *find_unused(void)
@@ -109,7 +110,7 @@ bool threads_are_in_window(uint32_t generation)
 void threads_after_fork_in_child(void)
 {
 	/* A fork from inside a call makes a helper of the runtime's, which is not the program. */
-	this_thread = this_thread && this_thread->inside ? &silent : NULL;
+	this_thread = this_thread != &stranger && this_thread->inside ? &silent : &stranger;
 	if (threads)
 		pthread_setspecific(farewell, NULL);
 	for (struct thread *thread = threads; thread; thread = thread->next) {

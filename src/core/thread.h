@@ -22,6 +22,7 @@ struct thread {
 
 	struct context *context;
 	uint32_t context_generation;
+	struct stream *last_stream; /* that it launched on; only a guess at the next */
 
 	_Atomic uint32_t window_generation; /* that its cursor was set for */
 	uint32_t scope_changes_seen;
@@ -36,9 +37,18 @@ struct thread {
 	struct thread *next;
 } __attribute__((aligned(64)));
 
-/* NULL until the thread's first call. A preloaded library may use the fastest TLS model. */
+/* Stands for a thread until its first call. Its guard is set, so one test turns both away. */
+extern struct thread stranger __attribute__((visibility("hidden")));
+
+/* A preloaded library may use the fastest TLS model. */
 extern __thread struct thread *this_thread
 	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* No other thread writes the guard, so its own can read it as a plain byte, which is quicker. */
+static inline bool thread_is_inside(const struct thread *own)
+{
+	return *(const bool *)&own->inside;
+}
 
 /* Makes every call of this thread pass straight through. */
 void thread_silence(void);

@@ -10,7 +10,16 @@
 #include "core/scope.h"
 #include "core/signature.h"
 
-/* Records the launch and leaves the call; or returns false, having changed nothing. */
+ALWAYS_INLINE const struct stream *usual_stream(struct thread *thread, aclrtStream handle)
+{
+	struct stream *last = thread->last_stream;
+
+	if (likely(handle) && likely(last) && likely(last->handle == handle) && likely(last->alive))
+		return last;
+	return thread->last_stream = stream_find(thread, handle);
+}
+
+/* Records the launch and leaves the call; or returns false, having recorded nothing. */
 ALWAYS_INLINE bool call_after_usual_launch(const struct call *call,
 					   const struct operation *operation)
 {
@@ -21,15 +30,17 @@ ALWAYS_INLINE bool call_after_usual_launch(const struct call *call,
 	const struct stream *stream;
 	uint32_t signature;
 
-	if (unlikely(call->watched || needs_tail(call) || session.exiting_thread ||
-		     thread->scope_changes_seen != scope_changes ||
-		     thread->cursor.room < sizeof(*record) || !is_plain_block(&launch->arguments)))
-		return false;
-	kernel = kernel_by_handle(&launch->kernel);
-	stream = stream_find(thread, operation->stream);
-	if (unlikely(!kernel || !stream))
+	if (unlikely(needs_tail(call) || thread->cursor.room < sizeof(*record) ||
+		     session.exiting_thread || thread->scope_changes_seen != scope_changes ||
+		     !is_plain_block(&launch->arguments)))
 		return false;
 	signature = signature_of_block(&launch->arguments);
+	kernel = kernel_by_handle(&launch->kernel);
+	if (unlikely(!kernel))
+		return false;
+	stream = usual_stream(thread, operation->stream);
+	if (unlikely(!stream))
+		return false;
 	if (unlikely(signature != kernel->first_signature) &&
 	    !signature_is_described(kernel, signature))
 		return false;

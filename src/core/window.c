@@ -1,7 +1,6 @@
 #include "core/window.h"
 
 _Atomic uint32_t window_generation; /* stays 0 in a process without windows */
-atomic_bool passes_at_rest[API_COUNT];
 
 /* Never held for more than a few stores. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -126,38 +125,4 @@ void window_catch_up(struct thread *thread)
 	else
 		trace_cursor_mute(&thread->cursor);
 	pthread_mutex_unlock(&lock);
-}
-
-/* Tensors and args handles come and go with each launch, so they are forgotten, not followed. */
-static bool teaches_nothing(const struct operation *operation)
-{
-	switch (operation->kind) {
-	case OP_LAUNCH:
-		return !session.options.step_kernel;
-	case OP_MEMORY:
-		return operation->memory.action == TRACE_COPY ||
-		       operation->memory.action == TRACE_FILL;
-	case OP_SYNC:
-		return operation->on_stream;
-	case OP_PLAIN:
-	case OP_WORK:
-	case OP_ORDER:
-	case OP_RECORD_EVENT:
-	case OP_AWAIT_EVENT:
-	case OP_SYNC_EVENT:
-	case OP_QUERY:
-	case OP_ELAPSED_TIME:
-	case OP_DESCRIBE_LAUNCH:
-	case OP_BUILD_ARGUMENTS:
-	case OP_TENSOR:
-		return true;
-	default:
-		return false;
-	}
-}
-
-void window_classify(enum api api, const struct operation *operation)
-{
-	if (!passes_at_rest[api] && teaches_nothing(operation))
-		passes_at_rest[api] = true;
 }

@@ -42,7 +42,6 @@ void window_note_step(int64_t step);
 struct window window_now(void);
 
 extern _Atomic uint32_t window_generation __attribute__((visibility("hidden")));
-extern atomic_bool passes_at_rest[API_COUNT] __attribute__((visibility("hidden")));
 
 void window_catch_up(struct thread *thread);
 
@@ -51,17 +50,6 @@ static inline void window_follow(struct thread *thread)
 {
 	if (unlikely(thread->window_generation != window_generation))
 		window_catch_up(thread);
-}
-
-/*
- * Notes whether there is nothing to learn from such a call. An entry point's calls are all alike.
- */
-void window_classify(enum api api, const struct operation *operation);
-
-ALWAYS_INLINE bool window_lets_pass(uint32_t watching, enum api api)
-{
-	return is_at_rest(watching) &&
-	       atomic_load_explicit(&passes_at_rest[api], memory_order_relaxed);
 }
 
 #endif

@@ -13,12 +13,14 @@
 #include "cann/real.h"
 #include "core/collectives.h"
 #include "core/finding.h"
+#include "core/rest.h"
 #include "core/selection.h"
 #include "core/stacks.h"
 #include "core/streams.h"
 #include "core/window.h"
 #include "modes/modes.h"
 #include "monitor/collector.h"
+#include "monitor/spare.h"
 #include "monitor/watchdog.h"
 #include "preload/settings.h"
 #include "preload/windows.h"
@@ -91,7 +93,7 @@ static void at_exit(void)
 
 	if (state != RECORDING)
 		return;
-	thread = this_thread ? this_thread : preload_welcome();
+	thread = this_thread != &stranger ? this_thread : preload_welcome();
 	if (!thread)
 		return;
 	session.exiting_thread = thread;
@@ -150,6 +152,7 @@ static void after_fork_in_child(void)
 	threads_after_fork_in_child();
 	duties_after_fork_in_child();
 	windows_after_fork_in_child();
+	rest_after_fork_in_child();
 	session.exiting_thread = NULL;
 	if (contexts_first()) {
 		session.runtime_inherited = true;
@@ -235,6 +238,7 @@ static bool open_trace(const struct settings *settings)
 			.max_bytes = settings->options.max_size,
 			.ring_bytes = settings->options.ring,
 			.is_own_kernel = is_own_kernel,
+			.wants_spare = spare_order,
 		});
 	if (status)
 		log_message("not recording: cannot write to %s: %s", settings->folder,

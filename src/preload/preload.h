@@ -14,9 +14,9 @@ ALWAYS_INLINE bool call_enter(struct call *call, enum api api)
 {
 	struct thread *thread = this_thread;
 
-	if (unlikely(!thread) && !(thread = preload_welcome()))
+	if (unlikely(thread == &stranger) && !(thread = preload_welcome()))
 		return false;
-	if (atomic_load_explicit(&thread->inside, memory_order_relaxed))
+	if (thread_is_inside(thread))
 		return false;
 	call_guard(thread, true);
 	call->thread = thread;

@@ -18,6 +18,7 @@ enum {
 	 * Long enough to know the counter's rate to a part in a thousand if the process dies now.
 	 */
 	CALIBRATION_NS = 100000,
+	SMALLEST_PAGE = 4096,
 	LARGEST_DEFINITION = TRACE_GRANULE / 2,
 };
 
@@ -41,7 +42,7 @@ static void warm_up(int descriptor, uint64_t offset, size_t bytes)
  * Space is reserved first, since a store to a mapped hole on a full disk is a SIGBUS. No descriptor
  * is kept: the program could close it and reuse its number.
  */
-static struct trace_mapping *map_more(struct trace_output *file, size_t bytes)
+static struct trace_mapping *map_next(const struct trace_output *file, size_t bytes)
 {
 	struct trace_mapping *mapping = calloc(1, sizeof(*mapping));
 	int descriptor = mapping ? open(file->path, O_RDWR | O_CLOEXEC) : -1;
@@ -64,8 +65,31 @@ static struct trace_mapping *map_more(struct trace_output *file, size_t bytes)
 	}
 	mapping->bytes = bytes;
 	mapping->users = 1;
-	file->bytes += bytes;
 	return mapping;
+}
+
+/* The spare lies at the file's end, so a chunk of another size takes its place. */
+static struct trace_mapping *map_more(struct trace_output *file, size_t bytes)
+{
+	struct trace_mapping *mapping = file->spare;
+
+	file->spare = NULL;
+	if (!mapping || mapping->bytes != bytes) {
+		mapping_let_go(mapping);
+		mapping = map_next(file, bytes);
+	}
+	if (mapping)
+		file->bytes += bytes;
+	return mapping;
+}
+
+void output_prepare_spare(struct trace_output *file)
+{
+	if (file->spare || file->full || file->max_bytes - file->bytes < TRACE_LARGEST_CHUNK)
+		return;
+	file->spare = map_next(file, TRACE_LARGEST_CHUNK);
+	for (size_t at = 0; file->spare && at < TRACE_LARGEST_CHUNK; at += SMALLEST_PAGE)
+		((volatile uint8_t *)file->spare->base)[at] = 0;
 }
 
 void mapping_let_go(struct trace_mapping *mapping)

@@ -26,6 +26,7 @@ struct trace_output {
 	atomic_bool full;
 	struct trace_mapping *first_definitions;
 	struct trace_mapping *last_definitions;
+	struct trace_mapping *spare; /* the zeros just past `bytes`, ready to be a chunk */
 };
 
 /* Returns 0 or a negative errno. */
@@ -37,6 +38,7 @@ void output_close(struct trace_output *file);
 /* NULL when the file is full, which has been said. */
 struct trace_mapping *output_add_chunk(struct trace_output *file, size_t bytes,
 				       enum trace_chunk_kind kind);
+void output_prepare_spare(struct trace_output *file);
 void mapping_let_go(struct trace_mapping *mapping);
 
 bool output_define(struct trace_output *file, enum trace_type type, const void *fixed,

@@ -15,6 +15,9 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct trace_output file, nowhere = { .full = true };
+static void (*wants_spare)(void);
+static struct trace_mapping
+	*_Atomic spent; /* left for the same thread to unmap, which is slow too */
 
 /* One can fill while the last is being finished. */
 static struct annex {
@@ -103,6 +106,7 @@ int trace_open(const struct trace_identity *identity)
 			output_copy_definitions(&file, from);
 		output_close(&parents);
 		ring_open(identity);
+		wants_spare = ring_is_open() ? NULL : identity->wants_spare;
 	}
 	pthread_mutex_unlock(&lock);
 	return status;
@@ -150,6 +154,14 @@ const char *trace_annex_close(struct trace_output *annex)
 	output_close(annex);
 	pthread_mutex_unlock(&lock);
 	return annex->path;
+}
+
+void trace_prepare_spare(void)
+{
+	mapping_let_go(atomic_exchange(&spent, NULL));
+	pthread_mutex_lock(&lock);
+	output_prepare_spare(&file);
+	pthread_mutex_unlock(&lock);
 }
 
 void trace_mark_exit(enum trace_ending ending)
@@ -225,6 +237,9 @@ void trace_after_fork_in_child(void)
 {
 	file.header = NULL;
 	file.full = true;
+	mapping_let_go(file.spare);
+	file.spare = NULL;
+	spent = NULL;
 	for (size_t at = 0; at < ARRAY_SIZE(annexes); at++) {
 		annexes[at].mirrors = false;
 		output_close(&annexes[at].output);
@@ -323,6 +338,10 @@ bool trace_cursor_advance(struct trace_cursor *cursor)
 	}
 
 	madvise(mapping->base, mapping->bytes, MADV_DONTFORK);
+	if (2 * bytes >= TRACE_LARGEST_CHUNK && output == &file && wants_spare) {
+		cursor->mapping = atomic_exchange(&spent, cursor->mapping);
+		wants_spare();
+	}
 	mapping_let_go(cursor->mapping);
 	cursor->mapping = mapping;
 	cursor->chunks++;

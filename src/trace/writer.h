@@ -20,10 +20,14 @@ struct trace_identity {
 	bool tallied;
 	uint64_t ring_bytes;		    /* 0: the file grows */
 	bool (*is_own_kernel)(uint32_t id); /* for a ring, to count what it overwrites */
+	void (*wants_spare)(void);	    /* asks for trace_prepare_spare() on another thread */
 };
 
 /* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
 int trace_open(const struct trace_identity *identity);
+
+/* Does the slow part of adding a large chunk ahead of time, so that a busy thread need not. */
+void trace_prepare_spare(void);
 
 /* Recording goes on afterwards: a program's destructors may still call the runtime. */
 void trace_mark_exit(enum trace_ending ending);

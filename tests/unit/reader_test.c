@@ -1,8 +1,5 @@
 /* What the real writer writes, read back whole, cut, damaged and while it is being written. */
 #include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,49 +8,20 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "import/sample.h"
-#include "trace/writer.h"
+#include "trace/reader.h"
+#include "trace_fixture.h"
 #include "unit.h"
 
 enum {
-	THREADS = 3,
 	MOST_CALLS = 400000,
 };
 
 #define LATER_TYPE 60 /* no record has it yet */
 
-static char path[PATH_MAX];
-static int descriptor;
-static struct trace_cursor cursors[THREADS];
 static uint64_t calls_written, unknown_written;
 static uint32_t kernels_written;
 static uint64_t
 	ends[MOST_CALLS]; /* where each call ends, while each thread is in its first chunk */
-
-/* Each test runs in a process of its own, and so has a writer of its own. */
-static void begin_trace(void)
-{
-	char folder[] = "/tmp/reader_test-XXXXXX";
-	glob_t found;
-
-	ck_assert(mkdtemp(folder));
-	ck_assert(!trace_open(&(struct trace_identity){
-		.folder = folder, .run_id = "id", .rank = -1, .max_bytes = UINT64_MAX }));
-	snprintf(path, sizeof(path), "%s/*", folder);
-	ck_assert(!glob(path, 0, NULL, &found));
-	descriptor = open(found.gl_pathv[0], O_RDWR);
-	snprintf(path, sizeof(path), "%s", found.gl_pathv[0]);
-	globfree(&found);
-	for (uint32_t thread = 0; thread < THREADS; thread++)
-		trace_cursor_assign(&cursors[thread], 100 + thread);
-}
-
-static void remove_trace(void)
-{
-	unlink(path);
-	*strrchr(path, '/') = '\0';
-	rmdir(path);
-}
 
 /* All that a call holds follows from its number, which is its start. */
 struct call {
@@ -429,65 +397,44 @@ START_TEST(a_file_that_shrinks_is_cut_short)
 	trace_reader_close(&reader);
 }
 
-/* Streams 1 to 3 are on one device, and 4 to 6 on another. */
-static bool overlap(const struct trace_timed_launch *a, const struct trace_timed_launch *b)
+/* Chunks of definitions keep taking the spare's place, and the last spare is never used. */
+START_TEST(a_spare_chunk_changes_nothing_that_is_read)
 {
-	return a->launch.stream != b->launch.stream &&
-	       (a->launch.stream > 3) == (b->launch.stream > 3) &&
-	       a->sample.opened_us < b->sample.closed_us &&
-	       b->sample.opened_us < a->sample.closed_us;
-}
-
-static void write_sample(const struct trace_timed_launch *launch)
-{
-	struct trace_timed_launch *record = trace_reserve(cursors, sizeof(*record));
-
-	*record = *launch;
-	trace_publish(&record->launch.call.head,
-		      TRACE_HEAD(TRACE_TIMED_LAUNCH, sizeof(*record), 0));
-}
-
-START_TEST(overlaps_agree_with_trying_every_pair)
-{
-	static struct trace_timed_launch launches[2000];
-	size_t cold = 0;
 	struct trace_reader reader;
-	struct overlaps overlaps;
-	uint64_t seed = 1;
 
-	for (uint32_t id = 1; id <= 6; id++)
-		trace_define(TRACE_STREAM, &(struct trace_stream){ .id = id, .device = id > 3 },
-			     sizeof(struct trace_stream), NULL, 0);
-	for (size_t at = 0; at < ARRAY_SIZE(launches); at++) {
-		uint64_t opened = next_random(&seed) % 8000;
-
-		launches[at].launch.stream = 1 + next_random(&seed) % 6;
-		launches[at].sample = (struct trace_sample){
-			.outcome = OUTCOME_MEASURED,
-			.flags = SAMPLE_CLEARED,
-			.opened_us = opened,
-			.closed_us = opened + 1 + next_random(&seed) % (at % 50 ? 6 : 100)
-		};
-		write_sample(&launches[at]);
+	for (unsigned prepared = 0; calls_written < MOST_CALLS;) {
+		write_calls(100);
+		for (; prepared < spares_wanted; prepared++)
+			trace_prepare_spare();
 	}
+	trace_prepare_spare();
+	if (_i)
+		trace_mark_exit(TRACE_EXITED);
+
+	ck_assert_uint_ge(spares_wanted, THREADS);
 	ck_assert(!trace_reader_open(&reader, path));
-	overlaps_find(&overlaps, &reader);
-	for (size_t at = 0; at < ARRAY_SIZE(launches); at++) {
-		struct sample sample = sample_judge(&overlaps, &reader, &launches[at]);
-		bool wanted = false;
-
-		for (size_t other = 0; other < ARRAY_SIZE(launches); other++)
-			wanted |= overlap(&launches[at], &launches[other]);
-		ck_assert(sample.overlapped == wanted && sample.cold == !wanted);
-		cold += sample.cold;
-	}
-	ck_assert(cold > 400 && cold < 1600);
-
-	/* One that a live process finishes now was not there to be compared. */
-	launches->sample.closed_us = 9000;
-	ck_assert_uint_eq(sample_judge(&overlaps, &reader, launches).outcome, OUTCOME_UNFINISHED);
-	overlaps_release(&overlaps);
+	ck_assert_uint_eq(reader.file.bytes, (uint64_t)reader.file.header.granules * TRACE_GRANULE +
+						     TRACE_LARGEST_CHUNK);
+	ck_assert_uint_eq(read_calls(&reader), calls_written);
+	ck_assert_ptr_null(reader.file.damage);
 	trace_reader_close(&reader);
+}
+
+START_TEST(a_spare_chunk_is_used)
+{
+	struct trace_header header;
+	off_t size;
+
+	while (!spares_wanted)
+		trace_publish(trace_reserve(cursors, 16), TRACE_HEAD(TRACE_CALL, 16, 0));
+	trace_prepare_spare();
+	size = lseek(descriptor, 0, SEEK_END);
+	/* Preparing the chunk again would wipe this out. */
+	ck_assert(pwrite(descriptor, "!", 1, size - 1) == 1);
+	ck_assert(trace_cursor_advance(cursors));
+	ck_assert_int_eq(cursors->next[cursors->room - 1], '!');
+	ck_assert(!trace_header_read(path, &header));
+	ck_assert_int_eq((off_t)header.granules * TRACE_GRANULE, size);
 }
 
 void add_tests(TCase *tests)
@@ -503,5 +450,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, definitions_newer_than_the_reader_are_found);
 	tcase_add_test(tests, a_file_being_written_is_not_damaged);
 	tcase_add_test(tests, a_file_that_shrinks_is_cut_short);
-	tcase_add_test(tests, overlaps_agree_with_trying_every_pair);
+	tcase_add_loop_test(tests, a_spare_chunk_changes_nothing_that_is_read, 0, 2);
+	tcase_add_test(tests, a_spare_chunk_is_used);
 }
