@@ -179,6 +179,25 @@ static bool is_sound_message(const struct trace_message *message)
 	       message->device_start_ns <= message->device_end_ns;
 }
 
+/* Of the records that are left in the file, and passed by when they are asked for. */
+static bool is_sound(const void *record)
+{
+	uint32_t head = *(const uint32_t *)record;
+
+	switch (TRACE_HEAD_TYPE(head)) {
+	case TRACE_SIGNATURE:
+		return is_sound_signature(record);
+	case TRACE_SHAPES:
+		return are_sound_shapes(record);
+	case TRACE_MESSAGE:
+		return is_sound_message(record);
+	case TRACE_OCCURRENCE:
+		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_occurrence);
+	default:
+		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_window);
+	}
+}
+
 /* So that no range can lie within itself. */
 static bool is_sound_range(const struct trace_range *range)
 {
@@ -194,18 +213,10 @@ static bool keep_definition(struct trace_reader *reader, const void *record)
 		return keep_fact(reader->definitions, record, end);
 	if (type == TRACE_API_NAMES)
 		return keep_api_names(reader->definitions, record, end);
-	if (type == TRACE_SIGNATURE)
-		return is_sound_signature(record);
-	if (type == TRACE_SHAPES) {
-		reader->definitions->has_shapes = true;
-		return are_sound_shapes(record);
-	}
-	if (type == TRACE_MESSAGE)
-		return is_sound_message(record);
-	if (type == TRACE_OCCURRENCE)
-		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_occurrence);
-	if (type == TRACE_WINDOW)
-		return TRACE_HEAD_BYTES(head) >= sizeof(struct trace_window);
+	reader->definitions->has_shapes |= type == TRACE_SHAPES;
+	if (type == TRACE_SIGNATURE || type == TRACE_SHAPES || type == TRACE_MESSAGE ||
+	    type == TRACE_OCCURRENCE || type == TRACE_WINDOW)
+		return is_sound(record);
 	if (type == TRACE_RANGE && !is_sound_range(record))
 		return false;
 	if (type < ARRAY_SIZE(layouts) && layouts[type].fixed_bytes)
@@ -292,35 +303,52 @@ const char *trace_label(struct trace_reader *reader, uint32_t id)
 	return label ? label->text : NULL;
 }
 
-/* The record lasts until the next one. NULL at the end. */
-static const void *next_of_type(struct trace_reader *reader, struct trace_scan *scan,
-				enum trace_type type)
+/* A pass over the sound records of one type. Go on to its end, where it is closed. */
+struct sweep {
+	struct trace_reader *reader;
+	enum trace_type type;
+	struct trace_scan scan;
+};
+
+static struct sweep sweep_of(struct trace_reader *reader, enum trace_type type,
+			     enum trace_chunk_kind among)
 {
-	while (trace_scan_record(scan, &reader->file, reader->file.chunk_count)) {
+	struct sweep sweep = { .reader = reader, .type = type };
+
+	catch_up(reader);
+	trace_scan_open(&sweep.scan, among);
+	return sweep;
+}
+
+/* The record lasts until the next one. */
+static const void *sweep_next(struct sweep *sweep)
+{
+	struct trace_file *file = &sweep->reader->file;
+	struct trace_scan *scan = &sweep->scan;
+
+	while (scan->block && trace_scan_record(scan, file, file->chunk_count)) {
 		const void *record = scan->next;
 		uint32_t head = trace_scan_head(scan);
 
 		scan->next += TRACE_HEAD_BYTES(head);
-		if (TRACE_HEAD_TYPE(head) == type)
+		if (TRACE_HEAD_TYPE(head) == sweep->type && is_sound(record))
 			return record;
 	}
+	trace_scan_close(scan);
 	return NULL;
 }
+
+#define foreach_record(record, reader, type, among) \
+	for (struct sweep sweep = sweep_of(reader, type, among); ((record) = sweep_next(&sweep));)
 
 void trace_each_signature(struct trace_reader *reader,
 			  void (*visit)(const struct trace_signature *signature, void *context),
 			  void *context)
 {
 	const struct trace_signature *signature;
-	struct trace_scan scan;
 
-	catch_up(reader);
-	if (!trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
-		return;
-	while ((signature = next_of_type(reader, &scan, TRACE_SIGNATURE)))
-		if (is_sound_signature(signature))
-			visit(signature, context);
-	trace_scan_close(&scan);
+	foreach_record(signature, reader, TRACE_SIGNATURE, TRACE_CHUNK_DEFINITIONS)
+		visit(signature, context);
 }
 
 void trace_each_shapes(struct trace_reader *reader,
@@ -328,19 +356,15 @@ void trace_each_shapes(struct trace_reader *reader,
 		       void *context)
 {
 	const struct trace_shapes *shapes;
-	struct trace_scan scan;
 
 	catch_up(reader);
-	if (!reader->definitions->has_shapes || !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+	if (!reader->definitions->has_shapes)
 		return;
-	while ((shapes = next_of_type(reader, &scan, TRACE_SHAPES)))
-		if (are_sound_shapes(shapes))
-			visit(shapes, context);
-	trace_scan_close(&scan);
+	foreach_record(shapes, reader, TRACE_SHAPES, TRACE_CHUNK_DEFINITIONS)
+		visit(shapes, context);
 }
 
-/* Neither a parent's, nor outside the chosen window. */
-static bool is_in_view(const struct trace_reader *reader, uint64_t ticks)
+bool trace_is_in_view(const struct trace_reader *reader, uint64_t ticks)
 {
 	return ticks >= MAX_OF(reader->file.header.started.ticks, reader->only.opened) &&
 	       (!reader->only.number || ticks <= reader->only.closed);
@@ -351,29 +375,21 @@ void trace_each_occurrence(struct trace_reader *reader,
 			   void *context)
 {
 	const struct trace_occurrence *occurrence;
-	struct trace_scan scan;
 
-	if (!trace_largest_id(reader, TRACE_FINDING) ||
-	    !trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
+	if (!trace_largest_id(reader, TRACE_FINDING))
 		return;
-	while ((occurrence = next_of_type(reader, &scan, TRACE_OCCURRENCE)))
-		if (TRACE_HEAD_BYTES(occurrence->head) >= sizeof(*occurrence) &&
-		    is_in_view(reader, occurrence->ticks))
+	foreach_record(occurrence, reader, TRACE_OCCURRENCE, TRACE_CHUNK_DEFINITIONS)
+		if (trace_is_in_view(reader, occurrence->ticks))
 			visit(occurrence, context);
-	trace_scan_close(&scan);
 }
 
 bool trace_reader_choose_window(struct trace_reader *reader, uint32_t number)
 {
 	const struct trace_window *window;
-	struct trace_scan scan;
 
-	if (!trace_scan_open(&scan, TRACE_CHUNK_DEFINITIONS))
-		return false;
-	while (!reader->only.number && (window = next_of_type(reader, &scan, TRACE_WINDOW)))
-		if (TRACE_HEAD_BYTES(window->head) >= sizeof(*window) && window->number == number)
+	foreach_record(window, reader, TRACE_WINDOW, TRACE_CHUNK_DEFINITIONS)
+		if (!reader->only.number && window->number == number)
 			reader->only = *window;
-	trace_scan_close(&scan);
 	return reader->only.number;
 }
 
@@ -382,15 +398,10 @@ static void visit_messages(struct trace_reader *reader, enum trace_chunk_kind am
 			   void *context)
 {
 	const struct trace_message *message;
-	struct trace_scan scan;
 
-	if (!trace_scan_open(&scan, among))
-		return;
-	while ((message = next_of_type(reader, &scan, TRACE_MESSAGE)))
-		if (is_sound_message(message) && message->kind < MESSAGE_KINDS &&
-		    is_in_view(reader, message->ticks))
+	foreach_record(message, reader, TRACE_MESSAGE, among)
+		if (message->kind < MESSAGE_KINDS && trace_is_in_view(reader, message->ticks))
 			visit(message, context);
-	trace_scan_close(&scan);
 }
 
 void trace_each_message(struct trace_reader *reader,
@@ -402,6 +413,13 @@ void trace_each_message(struct trace_reader *reader,
 	visit_messages(reader, TRACE_CHUNK_DEFINITIONS, visit, context);
 	if (reader->file.is_ring)
 		visit_messages(reader, TRACE_CHUNK_CALLS, visit, context);
+}
+
+/* It lies between calls, and is of no later version. */
+static bool is_known_aside(uint32_t type)
+{
+	return type == TRACE_MESSAGE || type == TRACE_ENTRY || type == TRACE_HCCL_ENTRY ||
+	       type == TRACE_TASK;
 }
 
 static void enter_scope(struct trace_reader *reader, const void *record, size_t bytes)
@@ -436,9 +454,7 @@ bool trace_seek_call(struct trace_reader *reader)
 		else if (TRACE_HEAD_TYPE(head) == TRACE_OVERWRITTEN)
 			memcpy(&reader->overwritten, scan->next,
 			       MIN_OF(TRACE_HEAD_BYTES(head), sizeof(reader->overwritten)));
-		else if (wanted && TRACE_HEAD_TYPE(head) != TRACE_MESSAGE &&
-			 (TRACE_HEAD_TYPE(head) < TRACE_ENTRY ||
-			  TRACE_HEAD_TYPE(head) > TRACE_TASK))
+		else if (wanted && !is_known_aside(TRACE_HEAD_TYPE(head)))
 			reader->unknown_calls++;
 		if (reader->aside && wanted)
 			reader->aside(reader, scan->next);

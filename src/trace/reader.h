@@ -121,6 +121,9 @@ void trace_each_shapes(struct trace_reader *reader,
 		       void (*visit)(const struct trace_shapes *shapes, void *context),
 		       void *context);
 
+/* Neither a parent's, nor outside the chosen window. */
+bool trace_is_in_view(const struct trace_reader *reader, uint64_t ticks);
+
 /* Leaves out those that were copied from a parent's file. */
 void trace_each_occurrence(struct trace_reader *reader,
 			   void (*visit)(const struct trace_occurrence *occurrence, void *context),
