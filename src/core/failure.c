@@ -124,7 +124,9 @@ static void explain(FILE *out, const rtExceptionInfo_t *failure, struct finding 
 	struct standing standing;
 	bool has_standing =
 		trace_has_latest_calls() &&
-		standing_read(&standing, trace_path(), wreck ? wreck_see_call : NULL, wreck);
+		standing_read(&standing, trace_path(),
+			      (struct standing_query){ .visit = wreck ? wreck_see_call : NULL,
+						       .context = wreck });
 
 	if (has_standing)
 		launch = find_launch(&standing, finding, failure->taskid, &certainty);

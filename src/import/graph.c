@@ -323,14 +323,14 @@ void graph_reader_add(struct graph_reader *reading, const struct trace_event *ev
 		in->graph->updates++;
 }
 
-static void note_in_flight(void *context, const struct trace_graph_replay *replay)
+static void note_in_flight(void *context, uint32_t graph, uint64_t replay)
 {
-	struct file_graph *in = graph_at(context, replay->graph);
+	struct file_graph *in = graph_at(context, graph);
 	struct replay_range *range = in ? &in->graph->in_flight : NULL;
 
 	if (range)
-		*range = (struct replay_range){ MIN_OF(range->first ?: UINT64_MAX, replay->number),
-						MAX_OF(range->last, replay->number) };
+		*range = (struct replay_range){ MIN_OF(range->first ?: UINT64_MAX, replay),
+						MAX_OF(range->last, replay) };
 }
 
 static void close_graph(struct graph_reader *reading, struct graph *graph)
@@ -365,7 +365,8 @@ void graph_reader_close(struct graph_reader *reading)
 		free(in->updated_tasks.items);
 	}
 	if (replayed)
-		each_replay_in_flight(reading->reader, note_in_flight, reading);
+		each_replay_in_flight(reading->reader, reading->process->path, note_in_flight,
+				      reading);
 	free(reading->tasks.items);
 	free(reading->graphs.items);
 	index_release(&reading->rows);

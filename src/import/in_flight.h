@@ -4,9 +4,9 @@
 
 #include "trace/reader.h"
 
-/* Visits none if the process did none of those. Otherwise it reads the calls again, twice. */
-void each_replay_in_flight(struct trace_reader *reader,
-			   void (*visit)(void *context, const struct trace_graph_replay *replay),
+/* Visits none if the process did none of those. Otherwise it reads the file at `path` again. */
+void each_replay_in_flight(struct trace_reader *reader, const char *path,
+			   void (*visit)(void *context, uint32_t graph, uint64_t replay),
 			   void *context);
 
 #endif

@@ -157,7 +157,8 @@ static void hear(struct inquest *inquest, bool (*is_called)(const struct process
 	struct standing standing;
 
 	foreach(process, &inquest->run->processes)
-		if (is_called(process) && standing_read(&standing, process->path, NULL, NULL)) {
+		if (is_called(process) &&
+		    standing_read(&standing, process->path, (struct standing_query){ 0 })) {
 			examine(inquest, process, &standing);
 			standing_release(&standing);
 		}

@@ -32,7 +32,8 @@ static void call_the_roll(struct roll *roll)
 		log_unheard("  For the ranks that are missing, see: npuinject report %s", folder);
 	for (int at = 0; at < count; at++) {
 		snprintf(path, sizeof(path), "%s%s", folder, entries[at]->d_name);
-		if (count <= MOST_FILES_READ && standing_read(&standing, path, NULL, NULL)) {
+		if (count <= MOST_FILES_READ &&
+		    standing_read(&standing, path, (struct standing_query){ 0 })) {
 			roll_add(roll, &standing);
 			standing_release(&standing);
 		}
@@ -90,8 +91,8 @@ void hang_report(const struct stream *first)
 				   .stream = first ? first->id : 0,
 				   .identity = ++hangs };
 	struct standing standing;
-	bool has_standing =
-		trace_has_latest_calls() && standing_read(&standing, trace_path(), NULL, NULL);
+	bool has_standing = trace_has_latest_calls() &&
+			    standing_read(&standing, trace_path(), (struct standing_query){ 0 });
 	char *details = has_standing ? explain(&standing, &finding) : NULL;
 
 	finding.details = details ?: "The trace lacks its latest calls, so no more can be said";

@@ -20,7 +20,8 @@ struct tally {
 
 struct pass {
 	struct standing standing; /* first, so that the reader leads back here */
-	struct tally *tallies;	  /* by kernel */
+	struct standing_query query;
+	struct tally *tallies; /* by kernel */
 	size_t kernel_count;
 	struct map last_streams; /* by thread: that of its last launch */
 	bool out_of_memory;
@@ -319,7 +320,16 @@ static bool settle(struct pass *pass)
 	return true;
 }
 
-static bool read_calls(struct pass *pass, standing_visitor *visit, void *context)
+/* Work counts from the start of its call, but a wait tells nothing until it has returned. */
+static bool is_too_late(const struct trace_event *event, uint64_t as_of)
+{
+	bool waits =
+		event->type == TRACE_STREAM_CALL && event->stream_call->action == TRACE_STREAM_SYNC;
+
+	return as_of && event->call->start + (waits ? event->ticks : 0) > as_of;
+}
+
+static bool read_calls(struct pass *pass)
 {
 	struct standing *standing = &pass->standing;
 	struct trace_reader *reader = &standing->reader;
@@ -337,15 +347,18 @@ static bool read_calls(struct pass *pass, standing_visitor *visit, void *context
 	standing->partial = trace_file_keep_newest(&reader->file, MOST_BYTES_READ);
 	reader->aside = note_aside;
 	while (trace_next_call(reader, &event)) {
-		note_sample(standing, &event);
+		if (is_too_late(&event, pass->query.as_of))
+			continue;
+		if (!pass->query.doubts_samples)
+			note_sample(standing, &event);
 		if (!trace_is_call(&event) || is_ours(standing, &event))
 			continue;
 		note_return(&standing->blocked, &event);
 		if (event.result)
 			continue;
 		note_call(pass, &event);
-		if (visit)
-			visit(&event, context);
+		if (pass->query.visit)
+			pass->query.visit(&event, pass->query.context);
 	}
 	reader->aside = NULL;
 	standing->windowed = reader->window;
@@ -353,15 +366,14 @@ static bool read_calls(struct pass *pass, standing_visitor *visit, void *context
 	return !pass->out_of_memory && settle(pass);
 }
 
-bool standing_read(struct standing *standing, const char *path, standing_visitor *visit,
-		   void *context)
+bool standing_read(struct standing *standing, const char *path, struct standing_query query)
 {
-	struct pass pass = { 0 };
+	struct pass pass = { .query = query };
 	bool done;
 
 	if (trace_reader_open(&pass.standing.reader, path))
 		return false;
-	done = read_calls(&pass, visit, context);
+	done = read_calls(&pass);
 	free(pass.tallies);
 	map_release(&pass.last_streams);
 	*standing = pass.standing;

@@ -59,11 +59,16 @@ struct standing {
 	bool partial;  /* older calls were overwritten, or were too many to read */
 };
 
-typedef void standing_visitor(const struct trace_event *event, void *context);
+/* Any of these may be left out. */
+struct standing_query {
+	void (*visit)(const struct trace_event *event, void *context); /* each call on the way */
+	void *context;
+	uint64_t as_of;	     /* in ticks: where it stood then, and not at the end */
+	bool doubts_samples; /* a task that has a time may still be the one that failed */
+};
 
-/* `visit`, unless NULL, is shown each call on the way. Release it only after success. */
-bool standing_read(struct standing *standing, const char *path, standing_visitor *visit,
-		   void *context);
+/* Release it only after success. */
+bool standing_read(struct standing *standing, const char *path, struct standing_query query);
 void standing_release(struct standing *standing);
 
 bool act_is_finished(const struct standing *standing, const struct act *act);

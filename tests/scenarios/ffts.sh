@@ -42,6 +42,12 @@ test_after_a_failure_the_graphs_in_flight_show_their_indexes() {
 	done
 }
 
+test_replays_that_an_event_has_covered_are_not_in_flight() {
+	expect_status 137 npuinject record --sim -o run "$APP" rdma_graph kill_after_event
+	npuinject report run --format json >report.json
+	expect_json report.json '.graphs[0] | .first_in_flight == 7 and .last_in_flight == 7'
+}
+
 # The job goes on and ends well, so only the finding says when to look.
 test_after_a_hang_the_graphs_that_stood_show_their_indexes() {
 	timeout 60 bash -c 'until grep -qs "hang: device" err; do sleep 0.1; done' |

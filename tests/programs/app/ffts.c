@@ -97,6 +97,7 @@ STORY(rdma_graph)
 	uintptr_t total = allocate(8), table = allocate(8), flag = allocate(8);
 	const char *ending = words[0] ?: "";
 	struct task task;
+	aclrtEvent event = NULL;
 	aclmdlRI graph;
 
 	prepare(&task, 0);
@@ -111,8 +112,15 @@ STORY(rdma_graph)
 		MUST(aclrtMemset((void *)table, 8, 0, 8));
 	if (!strcmp(ending, "hang"))
 		MUST(aclrtValueWait((void *)flag, 1, 1, stream));
-	replay(graph, stream, 3);
-	if (!strcmp(ending, "kill"))
+	replay(graph, stream, 2);
+	if (!strcmp(ending, "kill_after_event")) {
+		MUST(aclrtCreateEvent(&event));
+		MUST(aclrtRecordEvent(event, stream));
+	}
+	replay(graph, stream, 1);
+	if (event)
+		MUST(aclrtSynchronizeEvent(event));
+	if (!strcmp(ending, "kill") || event)
 		raise(SIGKILL);
 	if (!strcmp(ending, "hang") && getchar() == EOF)
 		MUST(aclrtValueWrite((void *)flag, 1, 0, new_stream()));
