@@ -167,6 +167,7 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 		graph->context = context;
 		graph->made_at = clock_ticks();
 		graph->replays = graph->unrecorded = graph->recorded_through = 0;
+		graph->has_step_kernel = false;
 		graph->alive = true;
 	}
 	registries_unlock();

@@ -12,6 +12,7 @@ struct graph {
 	uint32_t id; /* in the trace */
 	enum trace_graph_origin origin;
 	atomic_bool alive;
+	atomic_bool has_step_kernel;
 	struct context *context;
 	struct kernel *whole; /* stands for it in selection and in messages */
 	uint64_t made_at;

@@ -37,22 +37,42 @@ static bool is_step_kernel(const struct kernel *kernel)
 	return answer == YES;
 }
 
-/* The launch is the first of its step. One that only goes into a graph begins none. */
-static void before_launch(struct call *call, const struct operation *operation)
+/* The call is the first of its step. */
+static void begin_with(const struct call *call)
 {
-	const struct kernel *kernel = kernel_find(&operation->launch.kernel);
-	const struct stream *stream = call->stream;
-
-	if (!kernel || !is_step_kernel(kernel) ||
-	    (stream && (stream->capturing || stream->updating || stream->bound)))
-		return;
 	begin_step(++current);
 	window_follow(call->thread);
 }
 
+/* A launch that only goes into a graph leaves that to the graph's replays. */
+static void before_launch(struct call *call, const struct operation *operation)
+{
+	const struct kernel *kernel = kernel_find(&operation->launch.kernel);
+	const struct stream *stream = call->stream;
+	struct graph *graph = stream ? stream->in.graph : NULL;
+
+	if (!kernel || !is_step_kernel(kernel))
+		return;
+	if (!stream || !(stream->capturing || stream->updating || stream->bound))
+		begin_with(call);
+	else if (graph)
+		graph->has_step_kernel = true;
+}
+
+static void before_replay(struct call *call, const struct operation *operation)
+{
+	const struct graph *graph = graph_find(operation->model);
+
+	if (graph && graph->has_step_kernel)
+		begin_with(call);
+}
+
 void steps_prepare(void)
 {
-	static const struct mode counter = { .on[OP_LAUNCH].before = before_launch };
+	static const struct mode counter = {
+		.on[OP_LAUNCH].before = before_launch,
+		.on[OP_RUN_GRAPH].before = before_replay,
+	};
 
 	if (!session.options.step_kernel)
 		return;

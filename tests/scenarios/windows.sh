@@ -47,6 +47,17 @@ test_steps_come_from_a_kernel_and_then_from_nothing_else() {
 	steps_10_to_12 calls --step-kernel 'sp*'
 }
 
+test_a_replay_of_a_graph_with_the_step_kernel_begins_one_step() {
+	start_job none record --paused --step-kernel spin
+	tell job capture 3
+	ctl run start --start-step 2 --steps 3
+	tell job replay 9
+	eventually all_are idle
+	expect_json <(npuinject ctl run status --format json) '.processes[0].step == 8'
+	end_job
+	expect_equal "$(records 'select(.type == "graph_replay") | .replay' | xargs)" "3 4 5"
+}
+
 test_windows_of_both_modes_are_reported_alone_and_together() {
 	start_job calls record --paused
 	tell job steps 2
