@@ -157,6 +157,7 @@ test_a_process_that_never_calls_the_runtime_leaves_nothing() {
 
 test_the_library_needs_only_the_c_library_and_exports_only_the_table() {
 	expect_equal "$(readelf -d "$SHIM" | grep NEEDED | grep -Ev 'lib(c|dl|m|pthread)\.so|ld-linux' || true)" ""
+	expect_equal "$(readelf -W --dyn-syms "$SHIM" | awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@GLIBC/')" ""
 	expect_equal "$(readelf -W --dyn-syms "$SHIM" | awk '$5 == "GLOBAL" && $7 != "UND" { print $8 }' | sort)" \
 		"$({
 			sed -n 's/^ENTRY([^,]*, \([a-zA-Z0-9]*\),.*/\1/p; s/^PROCEDURE(\([a-zA-Z0-9]*\),.*/\1/p' \
