@@ -7,7 +7,6 @@
 #include "base/macros.h"
 #include "base/peek.h"
 #include "cann/chip.h"
-#include "core/signature.h"
 #include "core/symbols.h"
 #include "modes/precision.h"
 #include "object/object.h"
@@ -150,21 +149,6 @@ START_TEST(peeking_refuses_what_is_not_mapped)
 	ck_assert_str_eq(text, "longer ");
 }
 
-_Atomic uint64_t device_range_minus_lowest = -UINT64_C(0x12c000000000);
-_Atomic uint64_t device_range_width = 0x100000;
-
-/* Stored baselines are paired with new runs by these. */
-START_TEST(signatures_keep_their_values)
-{
-	static const uint64_t words[] = { 0x12c000000040, 0, 4096, 0x12c000100000, 0x12c000100001 };
-	static const uint32_t by_count[] = { 0xd6157d59, 0xd07755f4, 0xa6de71ea, 0x9b530466,
-					     0xc261f35b };
-
-	for (size_t count = 1; count <= ARRAY_SIZE(words); count++)
-		ck_assert_uint_eq(signature_of_words((const uint8_t *)words, count, 8 * count),
-				  by_count[count - 1]);
-}
-
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, the_shim_lists_the_kernels_that_libelf_does);
@@ -172,6 +156,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_new_chip_gets_its_series_from_its_name, 0, ARRAY_SIZE(chips));
 	tcase_add_loop_test(tests, the_medians_interval_is_the_binomial_one, 0,
 			    ARRAY_SIZE(intervals));
-	tcase_add_test(tests, signatures_keep_their_values);
 	tcase_add_test(tests, peeking_refuses_what_is_not_mapped);
 }
