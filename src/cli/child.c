@@ -82,7 +82,8 @@ void preload_shim(void)
 	free(path);
 }
 
-const char *find_soc(const char *name)
+/* The chip's name as CANN spells it, or NULL. */
+static const char *find_soc(const char *name)
 {
 	for (size_t at = 0; at < ARRAY_SIZE(socs); at++)
 		if (!strcasecmp(name, socs[at]))

@@ -10,9 +10,6 @@ void preload_shim(void);
 void use_simulator(const char *soc);
 void set_variable(const char *name, const char *value);
 
-/* The chip's name as CANN spells it, or NULL. */
-const char *find_soc(const char *name);
-
 struct supervisor {
 	sigset_t relayed;
 	sigset_t original;

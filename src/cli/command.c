@@ -31,11 +31,15 @@ unsigned format_for_file(const char *path, const char *const *formats)
 		      { ".xml", "junit" }, { ".html", "html" }, { ".htm", "html" } };
 	const char *extension = path ? strrchr(path, '.') : NULL;
 
-	for (size_t at = 0; extension && at < ARRAY_SIZE(known); at++)
+	for (size_t at = 0; extension && at < ARRAY_SIZE(known); at++) {
+		if (strcasecmp(extension, known[at].extension) != 0)
+			continue;
 		for (unsigned format = 0; formats[format]; format++)
-			if (!strcasecmp(extension, known[at].extension) &&
-			    !strcmp(formats[format], known[at].format))
+			if (!strcmp(formats[format], known[at].format))
 				return format;
+		log_message("%s gets %s, as this command writes no %s", path, formats[0],
+			    known[at].format);
+	}
 	return 0;
 }
 

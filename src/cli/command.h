@@ -41,8 +41,9 @@ enum {
 };
 
 struct arguments {
-	char **operands;	       /* ends with NULL */
-	const char *given[MOST_FLAGS]; /* each flag's value as it was typed, or NULL */
+	char **operands;		     /* ends with NULL */
+	const char *given[MOST_FLAGS];	     /* each flag's value as it was typed, or NULL */
+	const struct option_spec *ends_bare; /* the last flag, if it left out an optional value */
 };
 
 /* Stores the flags in the settings. Exits after --help, and on bad usage. */

@@ -33,8 +33,8 @@ static _Noreturn void print_help(const struct command *command)
 {
 	const struct option_spec *flag = command->flags;
 
-	printf("Usage: npuinject %s [OPTIONS] %s\n%s.\n\n", command->name, command->operands,
-	       command->summary);
+	printf("Usage: npuinject %s [OPTIONS]%s%s\n%s.\n\n", command->name,
+	       *command->operands ? " " : "", command->operands, command->summary);
 	for (; flag->name; flag++) {
 		if (flag != command->flags && flag->modes != flag[-1].modes)
 			printf("\nFor %s:\n", option_modes(flag).text);
@@ -47,20 +47,41 @@ static _Noreturn void print_help(const struct command *command)
 	exit(STATUS_FINE);
 }
 
+/* The flag that has this name, which may be followed by =VALUE; or NULL. */
+static const struct option_spec *flag_named(const struct command *command, const char *name)
+{
+	size_t length = strcspn(name, "=");
+
+	for (const struct option_spec *flag = command->flags; flag->name; flag++)
+		if (strlen(flag->name) == length && !strncmp(name, flag->name, length))
+			return flag;
+	return NULL;
+}
+
 /* Sets *value when the word holds one: --name=VALUE or -xVALUE. */
 static const struct option_spec *find_flag(const struct command *command, const char *word,
 					   const char **value)
 {
-	size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+	bool is_long = word[1] == '-';
+	size_t length = is_long ? strcspn(word, "=") : 2;
+	const struct option_spec *named = flag_named(command, word + 1 + is_long);
 
 	*value = word[length] ? word + length + (word[length] == '=') : NULL;
+	if (named && !is_long) /* or -overwrite would be a folder called verwrite */
+		refuse("'%s' lacks a dash: write -%s", word, word);
+	if (named)
+		return named;
 	for (const struct option_spec *flag = command->flags; flag->name; flag++)
-		if (word[1] == flag->letter ||
-		    (word[1] == '-' && strlen(flag->name) == length - 2 &&
-		     !strncmp(word + 2, flag->name, length - 2)))
+		if (word[1] == flag->letter)
 			return flag;
 	refuse("%s has no option '%.*s'; see npuinject %s --help", command->name, (int)length, word,
 	       command->name);
+}
+
+/* In `-o $UNSET --sim`, the next word is no value. */
+static bool is_value(const struct command *command, const char *word)
+{
+	return word && (strncmp(word, "--", 2) != 0 || (word[2] && !flag_named(command, word + 2)));
 }
 
 /* Returns how many of the words it used. */
@@ -77,7 +98,7 @@ static int take_flag(const struct command *command, char **words, void *settings
 
 	if (!value)
 		value = flag->type == OPTION_FLAG ? "1" : flag->implied;
-	if (!value)
+	if (!value && is_value(command, words[1]))
 		value = words[used++];
 	if (!value)
 		refuse("--%s needs a value; see npuinject %s --help", flag->name, command->name);
@@ -92,6 +113,7 @@ static int take_flag(const struct command *command, char **words, void *settings
 	if (!option_set(settings, flag, value, origin, &error))
 		refuse("%s", error.text);
 	arguments->given[index] = value;
+	arguments->ends_bare = value == flag->implied ? flag : NULL;
 	return used;
 }
 
@@ -108,6 +130,7 @@ struct arguments parse_arguments(const struct command *command, int argc, char *
 			flags_ended |= command->most_operands == SIZE_MAX;
 		} else if (!strcmp(argv[at], "--")) {
 			flags_ended = true;
+			arguments.ends_bare = NULL;
 			at++;
 		} else if (!strcmp(argv[at], "--help") || !strcmp(argv[at], "-h")) {
 			print_help(command);

@@ -128,16 +128,30 @@ static void pass_options(const struct options *options, const struct arguments *
 	unsetenv("NPUINJECT_OVERWRITE");
 }
 
-static int explain_failed_start(const char *program, int error)
+/* What may have been meant by a program that is not there. */
+static const char *hint_for_missing(const struct arguments *arguments)
 {
-	const char *hint = "";
+	static char hint[128];
+	const struct option_spec *flag = arguments->ends_bare;
+	const char *program = arguments->operands[0];
 
-	if (error == ENOENT && find_soc(program))
-		hint = "; a chip is chosen with --sim=SOC";
-	else if (error == ENOENT && !access(program, F_OK))
-		hint = strchr(program, '/') ? "; its interpreter is missing"
+	if (!access(program, F_OK))
+		return strchr(program, '/') ? "; its interpreter is missing"
 					    : "; for the file in this folder, put ./ before it";
-	log_message("cannot run %s: %s%s", program, strerror(error), hint);
+	if (strchr(program, ' '))
+		return "; give the program and its arguments as separate words";
+	if (strchr(program, '='))
+		return "; set variables before npuinject";
+	if (flag && arguments->operands[1])
+		snprintf(hint, sizeof(hint), "; if it was meant for --%s, write --%s=%s",
+			 flag->name, flag->name, flag->value_name);
+	return hint;
+}
+
+static int explain_failed_start(const struct arguments *arguments, int error)
+{
+	log_message("cannot run %s: %s%s", arguments->operands[0], strerror(error),
+		    error == ENOENT ? hint_for_missing(arguments) : "");
 	return error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_START;
 }
 
@@ -322,7 +336,7 @@ static int run(const struct command *command, int argc, char **argv)
 	status = repeat_program(&supervisor, arguments.operands, options.runs);
 	spawned = status >= 0;
 	if (!spawned)
-		status = explain_failed_start(arguments.operands[0], -status);
+		status = explain_failed_start(&arguments, -status);
 	if (never_started(&claim, status)) {
 		if (spawned)
 			log_message("%s could not start (status %d), so no run was kept%s",

@@ -35,6 +35,10 @@ test_bad_usage() {
 	refused 2 "'-1' for --skip" time --skip -1 touch ran
 	refused 2 "'H100' for --sim: .*Ascend310P3, .*Ascend910B4" time --sim=H100 touch ran
 	refused 2 '--output needs a value' record -o
+	refused 2 '--output needs a value' record -o --sim touch ran
+	refused 2 '--kernel needs a value' time -k -- touch ran
+	refused 2 "'-overwrite' lacks a dash: write --overwrite" record -overwrite touch ran
+	refused 2 "'-cache=clear' lacks a dash" time -cache=clear touch ran
 	refused 2 'usage: .*PROGRAM' record -o run
 	NPUINJECT_COUNT=many refused 2 "'many' for NPUINJECT_COUNT" time touch ran
 }
@@ -106,7 +110,11 @@ test_a_program_that_cannot_start() {
 	touch plain
 	refused 127 'cannot run missing: No such file' time -o new/run missing
 	refused 126 'cannot run ./plain: Permission denied' record ./plain
-	refused 127 'chosen with --sim=SOC' time --sim Ascend910B4 ./plain
+	refused 127 'write --sim=SOC' time --sim Ascend910B4 ./plain
+	refused 127 'write --dump-on-error=SIZE' time --dump-on-error 1G ./plain
+	refused 127 'as separate words' time 'touch ran'
+	refused 127 'set variables before npuinject' time RANK=1 ./plain
+	refused 127 'put \./ before it' time plain
 
 	npuinject record --sim -o run "${app[@]}" 4
 	refused 127 'cannot run missing' record --overwrite -o run missing
