@@ -7,8 +7,6 @@
 
 #include "import/walk.h"
 
-const char *const use_keys[USES] = { "busy", "dispatch", "host", "event", "untimed" };
-
 /* A stream of the file being read. */
 struct lane {
 	struct stream_use use;
@@ -25,28 +23,10 @@ struct finder {
 	struct obstack *pool;
 	const struct run *run;
 	uint64_t origin;
-	struct index places; /* of streams in the list */
-	const struct process *process;
+	const struct trace_header *header;
 	struct walk walk;
 	VECTOR(struct lane) lanes; /* by stream id */
 };
-
-static void keep_if_long(struct finder *finder, struct idle_gap gap)
-{
-	struct activity *activity = finder->activity;
-	size_t at = activity->gap_count;
-
-	while (at && activity->gaps[at - 1].us < gap.us)
-		at--;
-	if (at == LONGEST_GAPS || gap.cause == USE_UNTIMED || gap.us <= 0)
-		return;
-	activity->gap_count += activity->gap_count < LONGEST_GAPS;
-	memmove(&activity->gaps[at + 1], &activity->gaps[at],
-		(activity->gap_count - 1 - at) * sizeof(gap));
-	gap.after = pool_text(finder->pool, gap.after);
-	gap.before = pool_text(finder->pool, gap.before);
-	activity->gaps[at] = gap;
-}
 
 static void end_gap(struct finder *finder, struct lane *lane, const struct moment *moment,
 		    const char *name)
@@ -54,9 +34,9 @@ static void end_gap(struct finder *finder, struct lane *lane, const struct momen
 	double until_us = interval_us((struct interval){ finder->origin, moment->opened });
 
 	lane->use.us[lane->cause] += lane->gap_us;
-	keep_if_long(finder,
-		     (struct idle_gap){ lane->use.name, lane->cause, lane->gap_us,
-					fmax(until_us - lane->gap_us, 0), lane->latest, name });
+	activity_add_gap(finder->activity, finder->pool,
+			 (struct idle_gap){ lane->use.name, lane->cause, lane->gap_us,
+					    fmax(until_us - lane->gap_us, 0), lane->latest, name });
 }
 
 static void add_task(struct finder *finder, struct lane *lane, const struct moment *moment)
@@ -103,41 +83,20 @@ static bool is_untimed_work(struct walk *walk, const struct trace_event *event)
 static void add_moment(struct finder *finder, const struct moment *moment)
 {
 	const struct trace_stream *stream = moment->stream;
+	const struct trace_header *header = finder->header;
 	struct lane *lane;
 
 	while (finder->lanes.count <= stream->id)
 		*VECTOR_ADD(&finder->lanes) = (struct lane){ 0 };
 	lane = &finder->lanes.items[stream->id];
-	lane->use.name =
-		(struct stream_name){ finder->process, stream->device, stream->runtime_id };
+	lane->use.name = (struct stream_name){ header->host, header->rank, header->pid,
+					       stream->device, stream->runtime_id };
 	if (moment->sample)
 		add_task(finder, lane, moment);
 	else if (is_untimed_work(&finder->walk, &moment->event))
 		lane->cause = USE_UNTIMED;
 	else if (walk_is_stream_wait(&finder->walk, &moment->event))
 		lane->cause = MAX_OF(lane->cause, USE_EVENT);
-}
-
-/*
- * Among the same streams of a repetition's processes, the order of starting tells which is which.
- */
-static void add_stream(struct finder *finder, const struct stream_use *use)
-{
-	const struct trace_header *header = &finder->process->header;
-	const char *name = pool_format(finder->pool, "%s/%d/%d/%d", header->host, header->rank,
-				       use->name.device, use->name.stream);
-	uint64_t *place = index_nth(&finder->places, finder->pool, name, header->repetition);
-	struct stream_use *sum;
-
-	if (!*place) {
-		*VECTOR_ADD(&finder->activity->streams) = (struct stream_use){ .name = use->name };
-		*place = finder->activity->streams.count;
-	}
-	sum = &finder->activity->streams.items[*place - 1];
-	for (enum use at = 0; at < USES; at++) {
-		sum->us[at] += fmax(use->us[at], 0);
-		sum->span_us += fmax(use->us[at], 0);
-	}
 }
 
 static void read_process(struct finder *finder, const struct process *process)
@@ -147,15 +106,15 @@ static void read_process(struct finder *finder, const struct process *process)
 
 	if (!process_reopen(finder->run, process, &reader))
 		return;
-	finder->process = process;
+	finder->header = &process->header;
 	finder->lanes.count = 0;
 	walk_open(&finder->walk, &reader);
 	while (walk_next(&finder->walk, &moment))
 		if (moment.stream && !moment.event.result)
 			add_moment(finder, &moment);
 	foreach(lane, &finder->lanes)
-		if (lane->use.us[USE_BUSY] > 0)
-			add_stream(finder, &lane->use);
+		activity_add_stream(finder->activity, finder->pool, &lane->use,
+				    process->header.repetition);
 	walk_close(&finder->walk);
 	trace_reader_close(&reader);
 }
@@ -164,10 +123,10 @@ static int compare_streams(const void *left, const void *right)
 {
 	const struct stream_use *a = left, *b = right;
 
-	return FIRST_ORDER(ORDER_OF(b->us[USE_BUSY], a->us[USE_BUSY]),
-			   ORDER_OF(a->name.process, b->name.process),
-			   ORDER_OF(a->name.device, b->name.device),
-			   ORDER_OF(a->name.stream, b->name.stream));
+	return FIRST_ORDER(
+		ORDER_OF(b->us[USE_BUSY], a->us[USE_BUSY]), ORDER_OF(a->name.rank, b->name.rank),
+		strcmp(a->name.host, b->name.host), ORDER_OF(a->name.pid, b->name.pid),
+		ORDER_OF(a->name.device, b->name.device), ORDER_OF(a->name.stream, b->name.stream));
 }
 
 static double lifetime_us(const struct trace_header *header)
@@ -177,16 +136,13 @@ static double lifetime_us(const struct trace_header *header)
 		       : NAN;
 }
 
-void activity_find(struct activity *activity, const struct profile *profile, struct obstack *pool)
+static void read_traces(struct activity *activity, const struct profile *profile,
+			struct obstack *pool)
 {
 	struct finder finder = { activity, pool, &profile->run,
 				 .origin = run_started_ns(&profile->run) };
 	bool timed = profile->counts.outcomes[OUTCOME_MEASURED];
 
-	/* Replays and checks would be most of what the device did. */
-	if (profile->stored_runs || !(condition_is(profile->conditions.mode, "record") ||
-				      condition_is(profile->conditions.mode, "time")))
-		return;
 	foreach(process, &profile->run.processes) {
 		for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++)
 			waiting_merge(&activity->waits[kind], process->waits[kind]);
@@ -194,12 +150,26 @@ void activity_find(struct activity *activity, const struct profile *profile, str
 		if (timed)
 			read_process(&finder, process);
 	}
-	VECTOR_SORT(&activity->streams, compare_streams);
-	index_release(&finder.places);
 	free(finder.lanes.items);
 }
 
-void activity_release(struct activity *activity)
+static void copy_stored(struct activity *activity, const struct activity *stored)
 {
-	free(activity->streams.items);
+	foreach(stream, &stored->streams)
+		*VECTOR_ADD(&activity->streams) = *stream;
+	memcpy(activity->gaps, stored->gaps, sizeof(stored->gaps));
+	memcpy(activity->waits, stored->waits, sizeof(stored->waits));
+	activity->gap_count = stored->gap_count;
+	activity->lifetime_us = stored->lifetime_us;
+}
+
+/* In the other modes, replays and checks would be most of what the device did. */
+void activity_find(struct activity *activity, const struct profile *profile, struct obstack *pool)
+{
+	if (profile->stored_runs)
+		copy_stored(activity, &profile->stored_activity);
+	else if (condition_is(profile->conditions.mode, "record") ||
+		 condition_is(profile->conditions.mode, "time"))
+		read_traces(activity, profile, pool);
+	VECTOR_SORT(&activity->streams, compare_streams);
 }

@@ -1,61 +1,13 @@
-/* Was the device busy, or what was it waiting for? */
+/* Finds what each stream's time went to. */
 #ifndef NPUINJECT_ANALYSIS_ACTIVITY_H
 #define NPUINJECT_ANALYSIS_ACTIVITY_H
 
 #include "import/profile.h"
 
-/* What a stream's time went to. Of the kinds of gap, a later one takes precedence. */
-enum use {
-	USE_BUSY,
-	USE_DISPATCH, /* the next task was queued in time */
-	USE_HOST,     /* it was not */
-	USE_EVENT,    /* the stream was told to wait for another */
-	USE_UNTIMED,  /* copies, collectives and launches without a sample may have run */
-	USES,
-};
-
-enum {
-	LONGEST_GAPS = 10
-};
-
-extern const char *const use_keys[USES];
-
-struct stream_name {
-	const struct process *process;
-	int32_t device;
-	int32_t stream;
-};
-
 /*
- * From the start of its first timed task to the end of its last, less our own kernels. Repetitions
- * are summed, under the name that the first has.
+ * Puts the busiest stream first. Reads the traces again if they are of `time`. The texts go in the
+ * pool.
  */
-struct stream_use {
-	struct stream_name name;
-	double span_us;
-	double us[USES];
-};
-
-struct idle_gap {
-	struct stream_name name;
-	enum use cause;
-	double us;
-	double at_us; /* since the run began */
-	const char *after;
-	const char *before;
-};
-
-/* A zeroed one is empty. */
-struct activity {
-	VECTOR(struct stream_use) streams;  /* the busiest first */
-	struct idle_gap gaps[LONGEST_GAPS]; /* known to be idle; the longest first */
-	size_t gap_count;
-	struct waiting waits[WAIT_KINDS];
-	double lifetime_us; /* of the processes together, from their first calls; or NAN */
-};
-
-/* Reads the traces again if they are of `time`. The texts go in the pool. */
 void activity_find(struct activity *activity, const struct profile *profile, struct obstack *pool);
-void activity_release(struct activity *activity);
 
 #endif

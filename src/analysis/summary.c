@@ -84,7 +84,8 @@ void summary_make(struct summary *summary, const struct profile *profile)
 	foreach(row, &summary->rows)
 		row->place = (uint32_t)(row - summary->rows.items);
 	name_variants(&summary->pool, summary->rows.items, summary->rows.count);
-	if (!condition_is(profile->conditions.mode, "record"))
+	summary->has_order = !condition_is(profile->conditions.mode, "record");
+	if (summary->has_order)
 		number_appearances(summary);
 	summarize_groups(summary);
 	summarize_graphs(summary);

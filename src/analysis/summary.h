@@ -54,6 +54,7 @@ struct summary {
 	size_t groups_left_out;
 	struct statistics floor;
 	uint32_t runs;
+	bool has_order;	       /* the rows do */
 	const char *selection; /* the options that chose launches; only their command knows them */
 
 	/* What shares are shares of: totals over all rows, and over all groups. */

@@ -91,10 +91,10 @@ int compare_identities(const void *left, const void *right)
 				    compare_tiling_keys(a->kernel, b->kernel));
 	if (order)
 		return order;
-	return FIRST_ORDER(compare_arguments(a->row->arguments, b->row->arguments),
-			   ORDER_OF(a->row->key, b->row->key),
-			   compare_binaries(a->kernel, b->kernel),
-			   ORDER_OF(b->is_warm_half, a->is_warm_half));
+	return FIRST_ORDER(
+		compare_arguments(a->row->arguments, b->row->arguments),
+		ORDER_OF(a->row->listed, b->row->listed), ORDER_OF(a->row->key, b->row->key),
+		compare_binaries(a->kernel, b->kernel), ORDER_OF(b->is_warm_half, a->is_warm_half));
 }
 
 static const struct operator_name *name_parts(const struct kernel *kernel)

@@ -6,6 +6,7 @@
 #include "import/json_object.h"
 #include "import/stored_findings.h"
 #include "import/stored_graphs.h"
+#include "import/stored_notes.h"
 #include "import/text_file.h"
 
 enum {
@@ -32,7 +33,7 @@ static void read_conditions(struct object report)
 {
 	struct intake *intake = report.intake;
 	struct profile *profile = intake->profile;
-	const cJSON *simulated = flag_at(report, "simulated"), *item;
+	const cJSON *simulated = flag_at(report, "simulated");
 
 	for (size_t at = 0; at < ARRAY_SIZE(text_conditions); at++) {
 		const char *key = text_conditions[at].key;
@@ -50,14 +51,16 @@ static void read_conditions(struct object report)
 	if (count_at(report, "clear_bytes"))
 		profile->conditions.clear_bytes =
 			pool_format(&profile->run.pool, "%.0f", number_at(report, "clear_bytes"));
-	cJSON_ArrayForEach(item, list_at(report, "cards")) if (cJSON_IsString(item) &&
-							       index_of(item->valuestring,
-									profile->cards.items,
-									profile->cards.count) ==
-								       profile->cards.count) *
-		VECTOR_ADD(&profile->cards) = intake_text(intake, item->valuestring);
-	cJSON_ArrayForEach(item, list_at(report, "warnings")) if (cJSON_IsString(item))
-		run_warn(&profile->run, "%s", item->valuestring);
+	foreach_at(each, report, "cards") {
+		const char *card = cJSON_GetStringValue(each.json);
+
+		if (card && index_of(card, profile->cards.items, profile->cards.count) ==
+				    profile->cards.count)
+			*VECTOR_ADD(&profile->cards) = intake_text(intake, card);
+	}
+	foreach_at(each, report, "warnings")
+		if (cJSON_IsString(each.json))
+			run_warn(&profile->run, "%s", each.json->valuestring);
 }
 
 static void read_process(struct object object)
@@ -68,7 +71,7 @@ static void read_process(struct object object)
 		.header = {
 			.pid = (uint32_t)count_at(object, "pid"),
 			.parent_pid = (uint32_t)count_at(object, "parent_pid"),
-			.rank = (int32_t)fmin(INT32_MAX, fmax(-1, number_at(object, "rank"))),
+			.rank = id_at(object, "rank"),
 			.repetition = profile->stored_runs + (uint32_t)count_at(object, "repetition"),
 			.lost = count_at(object, "lost"),
 			.lost_launches = count_at(object, "lost_launches"),
@@ -133,20 +136,13 @@ static double next_number(struct intake *intake, const cJSON **item, const char 
 	return number;
 }
 
-static const cJSON *first_at(struct object object, const char *key)
-{
-	const cJSON *list = list_at(object, key);
-
-	return list ? list->child : NULL;
-}
-
 /* Returns how many runs have samples. A run's median stands in for what the report lacks. */
 static size_t read_times(struct object kernel, struct timing *timing)
 {
 	struct intake *intake = kernel.intake;
-	const cJSON *median = first_at(kernel, "run_medians_us");
-	const cJSON *steady = first_at(kernel, "run_steady_us");
-	const cJSON *error = first_at(kernel, "run_errors_us");
+	const cJSON *median = first_at(kernel, "run_medians_us").json;
+	const cJSON *steady = first_at(kernel, "run_steady_us").json;
+	const cJSON *error = first_at(kernel, "run_errors_us").json;
 	struct stored_times *stored, times = {
 		.total = number_at(kernel, "mean_us") * number_at(kernel, "samples"),
 		.min = number_at(kernel, "min_us"),
@@ -231,6 +227,7 @@ static size_t read_kernel(struct object kernel)
 		row->host_us += number_at(kernel, "host_total_us");
 		row->variant = intake_text(kernel.intake, text_at(kernel, "variant"));
 	}
+	row->listed = row->listed ?: (uint32_t)kernel.intake->rows.count;
 	if (!isnan(number_at(kernel, "order")))
 		row->first_ns = count_at(kernel, "order");
 	row->once_rejected |= cJSON_IsFalse(chosen);
@@ -258,12 +255,12 @@ static void read_report(struct object report)
 	struct intake *intake = report.intake;
 	struct profile *profile = intake->profile;
 	uint64_t runs = MAX_OF(1, count_at(report, "runs"));
-	const cJSON *item;
 
 	read_conditions(report);
 	read_floor(report);
 	read_stored_findings(report);
 	read_stored_graphs(report);
+	read_stored_notes(report);
 	profile->calls += count_at(report, "calls");
 	profile->launches += count_at(report, "launches");
 	profile->lost += count_at(report, "lost");
@@ -273,11 +270,10 @@ static void read_report(struct object report)
 	profile->mixed |= cJSON_IsTrue(flag_at(report, "mixed"));
 	profile->run.said_incomplete |=
 		cJSON_IsFalse(flag_at(report, "complete")) || count_at(report, "lost");
-	cJSON_ArrayForEach(item, list_at(report, "processes"))
-		read_process((struct object){ intake, item });
-	cJSON_ArrayForEach(item, list_at(report, "kernels"))
-	{
-		size_t timed_runs = read_kernel((struct object){ intake, item });
+	foreach_at(each, report, "processes")
+		read_process(each);
+	foreach_at(each, report, "kernels") {
+		size_t timed_runs = read_kernel(each);
 
 		runs = MAX_OF(runs, timed_runs);
 	}
@@ -295,6 +291,13 @@ static size_t line_of(const char *text, const char *place)
 	return line;
 }
 
+static const char *likely_cause(const char *text)
+{
+	if (strstr(text, "\n<<<<<<< "))
+		return ": a merge conflict is left in it";
+	return strstr(text, "\n}") ? "" : ": it may be cut short";
+}
+
 bool baseline_read(struct intake *intake, const char *text)
 {
 	const char *end = text;
@@ -303,7 +306,7 @@ bool baseline_read(struct intake *intake, const char *text)
 
 	if (!json)
 		intake_refuse(intake, "line %zu is not valid JSON%s", line_of(text, end),
-			      strstr(text, "\n<<<<<<< ") ? ": a merge conflict is left in it" : "");
+			      likely_cause(text));
 	else if (number_at(report, "schema") > SCHEMA)
 		intake_refuse(intake, "it was written by a newer npuinject; upgrade to read it");
 	else if (number_at(report, "schema") != SCHEMA || !list_at(report, "kernels") ||

@@ -17,7 +17,7 @@ static const cJSON *checked(struct intake *intake, const cJSON *item, const char
 	return NULL;
 }
 
-const cJSON *member(struct object object, const char *key, int types, const char *wanted)
+static const cJSON *member(struct object object, const char *key, int types, const char *wanted)
 {
 	return checked(object.intake, cJSON_GetObjectItemCaseSensitive(object.json, key), key,
 		       types, wanted);
@@ -36,6 +36,18 @@ const cJSON *list_at(struct object object, const char *key)
 const cJSON *flag_at(struct object object, const char *key)
 {
 	return member(object, key, cJSON_True | cJSON_False, "true or false");
+}
+
+struct object object_at(struct object object, const char *key)
+{
+	return (struct object){ object.intake, member(object, key, cJSON_Object, "an object") };
+}
+
+struct object first_at(struct object object, const char *key)
+{
+	const cJSON *list = list_at(object, key);
+
+	return (struct object){ object.intake, list ? list->child : NULL };
 }
 
 double number_of(struct intake *intake, const cJSON *item, const char *key)
@@ -61,6 +73,8 @@ const char *kept_text(struct object object, const char *key)
 
 int32_t id_at(struct object object, const char *key)
 {
+	if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object.json, key)) == -1)
+		return -1;
 	return (int32_t)fmin(INT32_MAX, fmax(-1, number_at(object, key)));
 }
 
@@ -89,7 +103,7 @@ void add_tally(struct object object, const char *key, const char *const *names, 
 {
 	const cJSON *item;
 
-	cJSON_ArrayForEach(item, member(object, key, cJSON_Object, "an object"))
+	cJSON_ArrayForEach(item, object_at(object, key).json)
 		counts[index_of(item->string, names, count)] +=
 		(uint64_t)fmax(0, number_of(object.intake, item, key));
 }

@@ -14,17 +14,23 @@ struct object {
 	const cJSON *json;
 };
 
-const cJSON *member(struct object object, const char *key, int types, const char *wanted);
 const char *text_at(struct object object, const char *key);
 const char *kept_text(struct object object, const char *key); /* outlasts the file */
 const cJSON *list_at(struct object object, const char *key);
 const cJSON *flag_at(struct object object, const char *key);
+struct object object_at(struct object object, const char *key);
+struct object first_at(struct object object, const char *key); /* of a list */
+
+#define foreach_at(each, owner, key) \
+	for (struct object each = first_at(owner, key); each.json; each.json = each.json->next)
 
 /* None of these may be negative. A missing number is NAN, and a missing count 0. */
 double number_of(struct intake *intake, const cJSON *item, const char *key);
 double number_at(struct object object, const char *key);
 uint64_t count_at(struct object object, const char *key);
-int32_t id_at(struct object object, const char *key); /* -1 when missing */
+
+/* -1 when it is missing, or is written so. */
+int32_t id_at(struct object object, const char *key);
 
 /* Whether it is there. */
 bool digits_at(struct object object, const char *key, int base, uint64_t *number);

@@ -104,7 +104,8 @@ struct kernel_row {
 	const void *last_process;
 	uint32_t returns; /* how often that process came back to it from a rival */
 	enum choice choice;
-	bool once_rejected;	  /* by one of several reports */
+	bool once_rejected; /* by one of several reports */
+	uint32_t listed;    /* its place in a JSON report, which has no arguments to sort by */
 	uint64_t chosen_launches; /* of a chosen row: those of each repetition's own choice */
 	VECTOR(struct standing) standings; /* by repetition, but for the last */
 	struct timing *timing;		   /* NULL when no launch was up for timing */

@@ -7,6 +7,13 @@
 #include "base/map.h"
 #include "import/symbols.h"
 
+const char *const message_keys[MESSAGE_KINDS] = {
+	[MESSAGE_PRINT] = "print",
+	[MESSAGE_MARK] = "mark",
+	[MESSAGE_SPAN] = "span",
+	[MESSAGE_DROPPED] = "dropped",
+};
+
 struct source {
 	struct messages *messages;
 	struct obstack *pool;
@@ -28,49 +35,67 @@ static const char *kernel_name(struct source *source, uint32_t id)
 }
 
 /* Files are read one after another, so a print may be older than some that are kept. */
-static void take_print(struct source *source, const struct trace_message *message)
+void messages_add_print(struct messages *messages, const char *text, struct last_print print)
 {
-	const struct trace_file *file = &source->reader->file;
-	uint64_t arrived_ns = isnan(file->ns_per_tick) ? 0 : trace_file_ns(file, message->ticks);
-	struct last_print *last = source->messages->last;
+	struct last_print *last = messages->last;
 	size_t at = LAST_PRINTS;
 
-	while (at && last[at - 1].arrived_ns > arrived_ns)
+	while (at && last[at - 1].arrived_ns > print.arrived_ns)
 		at--;
 	if (!at--)
 		return;
 	free(last->text);
 	memmove(last, last + 1, at * sizeof(*last));
-	last[at] = (struct last_print){
-		.arrived_ns = arrived_ns,
-		.text = allocated(strdup(message->text)),
+	print.text = allocated(strdup(text));
+	last[at] = print;
+}
+
+void messages_add_spans(struct messages *messages, struct obstack *pool, struct span_total more)
+{
+	const char *key[] = { index_text(&messages->texts, pool, more.name),
+			      index_text(&messages->texts, pool, more.kernel) };
+	struct index_entry *entry = index_find(&messages->spans_by_name, pool, key, sizeof(key));
+	struct span_total *total = entry->value;
+
+	if (!total) {
+		total = entry->value =
+			pool_copy(pool, &(struct span_total){ .name = key[0], .kernel = key[1] },
+				  sizeof(*total));
+		*VECTOR_ADD(&messages->spans) = total;
+	}
+	total->count += more.count;
+	total->timed += more.timed;
+	total->total_us += more.total_us;
+	total->longest_us = MAX_OF(total->longest_us, more.longest_us);
+}
+
+static void take_print(struct source *source, const struct trace_message *message)
+{
+	const struct trace_file *file = &source->reader->file;
+	struct last_print print = {
+		.arrived_ns = isnan(file->ns_per_tick) ? 0 : trace_file_ns(file, message->ticks),
 		.kernel = kernel_name(source, message->kernel),
 		.launch = message->launch,
 		.block = message->block,
 		.pid = file->header.pid,
 	};
+
+	messages_add_print(source->messages, message->text, print);
 }
 
 static void take_span(struct source *source, const struct trace_message *message)
 {
-	struct messages *messages = source->messages;
-	const char *key[] = { index_text(&messages->texts, source->pool, message->text),
-			      kernel_name(source, message->kernel) };
-	struct index_entry *entry =
-		index_find(&messages->spans_by_name, source->pool, key, sizeof(key));
 	double us = (double)(message->device_end_ns - message->device_start_ns) / 1000;
-	struct span_total *total = entry->value;
+	struct span_total one = {
+		.name = message->text,
+		.kernel = kernel_name(source, message->kernel),
+		.count = 1,
+		.timed = message->device_end_ns != 0,
+		.total_us = us,
+		.longest_us = us,
+	};
 
-	if (!total) {
-		total = entry->value = pool_copy(
-			source->pool, &(struct span_total){ .name = key[0], .kernel = key[1] },
-			sizeof(*total));
-		*VECTOR_ADD(&messages->spans) = total;
-	}
-	total->count++;
-	total->timed += message->device_end_ns != 0;
-	total->total_us += us;
-	total->longest_us = MAX_OF(total->longest_us, us);
+	messages_add_spans(source->messages, source->pool, one);
 }
 
 static void take(const struct trace_message *message, void *context)

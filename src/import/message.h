@@ -9,6 +9,8 @@ enum {
 	LAST_PRINTS = 12
 };
 
+extern const char *const message_keys[MESSAGE_KINDS];
+
 struct last_print {
 	uint64_t arrived_ns;
 	char *text; /* NULL in a place that is not yet used */
@@ -37,6 +39,10 @@ struct messages {
 	struct index texts;
 	struct index spans_by_name;
 };
+
+/* These keep copies of the text, and of the spans' names. They leave `counts` alone. */
+void messages_add_print(struct messages *messages, const char *text, struct last_print print);
+void messages_add_spans(struct messages *messages, struct obstack *pool, struct span_total more);
 
 /* Adds those of an open file. */
 void messages_read(struct messages *messages, struct obstack *pool, struct trace_reader *reader);

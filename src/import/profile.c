@@ -419,6 +419,7 @@ void profile_release(struct profile *profile)
 	graphs_release(&profile->graphs);
 	findings_release(&profile->findings);
 	messages_release(&profile->messages);
+	activity_release(&profile->stored_activity);
 	free(profile->groups.items);
 	free(profile->portions.items);
 	free(profile->cards.items);

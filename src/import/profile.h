@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_IMPORT_PROFILE_H
 #define NPUINJECT_IMPORT_PROFILE_H
 
+#include "import/activity.h"
 #include "import/coverage.h"
 #include "import/finding.h"
 #include "import/graph.h"
@@ -100,6 +101,7 @@ struct profile {
 	struct findings findings;
 	struct trace_tallies coverage;
 	struct messages messages;
+	struct activity stored_activity; /* of JSON reports; see activity_find() */
 	bool has_stacks;
 	bool mixed;	      /* its parts were made under different conditions */
 	bool partial;	      /* it is from a report that left rows out */

@@ -65,15 +65,28 @@ static bool is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-/* How our text, Markdown and CSV reports begin. */
-static bool is_other_report(const char *text)
+/* Why a file that npuinject wrote cannot be read back; NULL for any other. */
+static const char *own_format_fault(const char *text)
 {
-	static const char *const starts[] = { "npuinject ", "- npuinject ", "name,symbol,op," };
+	static const char only_json[] =
+		"only a JSON report can be read back; make it with npuinject report --format json";
+	static const struct {
+		const char *start;
+		const char *cause;
+	} formats[] = {
+		{ "npuinject run\n", "it is a run's manifest; name the folder that holds it" },
+		{ "npuinject ", only_json },
+		{ "- npuinject ", only_json },
+		{ "name,symbol,op,", only_json },
+		{ "{\"type\":\"process\"", only_json },
+		{ "<!DOCTYPE html", only_json },
+		{ "<?xml", only_json },
+	};
 
-	for (size_t at = 0; at < ARRAY_SIZE(starts); at++)
-		if (!strncmp(text, starts[at], strlen(starts[at])))
-			return true;
-	return false;
+	for (size_t at = 0; at < ARRAY_SIZE(formats); at++)
+		if (!strncmp(text, formats[at].start, strlen(formats[at].start)))
+			return formats[at].cause;
+	return NULL;
 }
 
 static void look_for_mark(struct intake *intake, const char *table)
@@ -97,15 +110,13 @@ static bool read_file(struct intake *intake, const char *path, bool starts_run)
 	*VECTOR_ADD(&run->other_files) = pool_text(&run->pool, path);
 	if (file.was_gbk)
 		run_warn(run, "%s is not UTF-8, and was read as GBK.", path);
+	cause = cause ?: own_format_fault(file.text);
 	if (cause) {
 		intake_refuse(intake, "%s", cause);
 	} else if (!file.size) {
 		intake_refuse(intake, "it is empty, and so not a run");
 	} else if (file.text[strspn(file.text, " \t\r\n")] == '{') {
 		baseline_read(intake, file.text);
-	} else if (is_other_report(file.text)) {
-		intake_refuse(intake, "only a JSON report can be read back; make it with npuinject "
-				      "report --format json");
 	} else {
 		intake->profile->stored_runs += starts_run;
 		look_for_mark(intake, path);

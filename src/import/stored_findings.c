@@ -6,15 +6,15 @@
 
 static struct lines lines_at(struct object object, const char *key)
 {
-	const cJSON *list = list_at(object, key);
-	size_t most = (size_t)cJSON_GetArraySize(list);
+	size_t most = (size_t)cJSON_GetArraySize(list_at(object, key));
 	struct lines lines = {
 		pool_allocate(&object.intake->profile->run.pool, most * sizeof(*lines.items)), 0
 	};
 
-	for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
-		if (cJSON_IsString(item))
-			lines.items[lines.count++] = intake_text(object.intake, item->valuestring);
+	foreach_at(each, object, key)
+		if (cJSON_IsString(each.json))
+			lines.items[lines.count++] =
+				intake_text(object.intake, each.json->valuestring);
 	return lines;
 }
 
@@ -66,10 +66,8 @@ static void read_finding(struct object object)
 
 void read_stored_findings(struct object report)
 {
-	const cJSON *lists[] = { list_at(report, "findings"), list_at(report, "suppressed") };
-
-	for (size_t at = 0; at < ARRAY_SIZE(lists); at++)
-		for (const cJSON *item = lists[at] ? lists[at]->child : NULL; item;
-		     item = item->next)
-			read_finding((struct object){ report.intake, item });
+	foreach_at(each, report, "findings")
+		read_finding(each);
+	foreach_at(each, report, "suppressed")
+		read_finding(each);
 }

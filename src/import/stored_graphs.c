@@ -4,13 +4,6 @@
 
 #include "base/map.h"
 
-static struct object first_at(struct object object, const char *key)
-{
-	const cJSON *list = list_at(object, key);
-
-	return (struct object){ object.intake, list ? list->child : NULL };
-}
-
 static struct obstack *pool_of(struct object object)
 {
 	return &object.intake->profile->run.pool;
@@ -125,8 +118,7 @@ static void read_cooperation(struct object object)
 
 	if (!group.kernel)
 		return;
-	for (struct object each = first_at(object, "members"); each.json;
-	     each.json = each.json->next)
+	foreach_at(each, object, "members")
 		if (cJSON_IsString(each.json) && group.count < TRACE_MOST_MEMBERS)
 			group.members[group.count++] =
 				intake_text(object.intake, each.json->valuestring);
@@ -142,24 +134,20 @@ static struct graph *owner_of(const struct map *graphs, struct object object)
 
 void read_stored_graphs(struct object report)
 {
-	struct object ffts = { report.intake, member(report, "ffts", cJSON_Object, "an object") };
+	struct object ffts = object_at(report, "ffts");
 	struct ffts_totals *totals = &report.intake->profile->graphs.ffts;
 	struct map graphs = { .used = 0 };
 
-	for (struct object each = first_at(report, "graphs"); each.json;
-	     each.json = each.json->next) {
+	foreach_at(each, report, "graphs") {
 		struct graph *graph = read_graph(each);
 
 		map_put(&graphs, graph->id, graph->pid, (uintptr_t)graph);
 	}
-	for (struct object each = first_at(report, "graph_kernels"); each.json;
-	     each.json = each.json->next)
+	foreach_at(each, report, "graph_kernels")
 		read_graph_kernel(each, owner_of(&graphs, each));
-	for (struct object each = first_at(report, "doorbells"); each.json;
-	     each.json = each.json->next)
+	foreach_at(each, report, "doorbells")
 		read_doorbell(each, owner_of(&graphs, each));
-	for (struct object each = first_at(report, "cooperating"); each.json;
-	     each.json = each.json->next)
+	foreach_at(each, report, "cooperating")
 		read_cooperation(each);
 	totals->tasks += count_at(ffts, "tasks");
 	totals->unread += count_at(ffts, "unread");

@@ -96,7 +96,7 @@ static bool decode(struct text_file *file)
 const char *text_file_read(struct text_file *file, const char *path)
 {
 	static const char mark[] = "\xef\xbb\xbf";
-	FILE *in = fopen(path, "re");
+	FILE *in = fopen(strcmp(path, "-") != 0 ? path : "/dev/stdin", "re");
 	const char *cause;
 
 	*file = (struct text_file){ 0 };

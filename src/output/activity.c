@@ -16,29 +16,25 @@ static double share(const struct stream_use *stream, enum use use)
 static void describe_name(struct row *row, const struct stream_name *name,
 			  const struct summary *summary)
 {
-	const struct trace_header *header = name->process ? &name->process->header : NULL;
 	bool has_several = summary->profile->run.processes.count > summary->runs;
 
-	row_add(row, "host", NULL, VALUE_IF(header, TEXT_VALUE(header->host)));
+	row_add(row, "host", NULL, TEXT_VALUE(name->host));
 	row_add(row, "rank", has_several ? "Rank" : NULL,
-		VALUE_IF(header && header->rank >= 0, INTEGER_VALUE(header->rank)));
-	row_add(row, "pid", has_several ? "Process" : NULL,
-		VALUE_IF(header, INTEGER_VALUE(header->pid)));
+		VALUE_IF(name->rank >= 0, INTEGER_VALUE(name->rank)));
+	row_add(row, "pid", has_several ? "Process" : NULL, INTEGER_VALUE(name->pid));
 	row_add(row, "device", "Device", INTEGER_VALUE(name->device));
 	row_add(row, "stream", "Stream", INTEGER_VALUE(name->stream));
 }
 
 static void describe_use(struct row *row, const void *item, const void *summary)
 {
-	static const char *const keys[USES] = { "busy_us", "dispatch_us", "host_us", "event_us",
-						"untimed_us" };
 	const struct stream_use *stream = item;
 
 	describe_name(row, &stream->name, summary);
 	row_add(row, "span_us", "Span", TIME_VALUE(stream->span_us));
 	row_add(row, "busy_percent", NULL, SHARE_VALUE(share(stream, USE_BUSY)));
 	for (enum use use = 0; use < USES; use++) {
-		row_add(row, keys[use], NULL, TIME_VALUE(stream->us[use]));
+		row_add(row, use_time_keys[use], NULL, TIME_VALUE(stream->us[use]));
 		row_add(row, NULL, use_titles[use], SHARE_VALUE(share(stream, use)));
 	}
 }
@@ -72,19 +68,19 @@ static void write_stream(const struct summary *summary, const struct stream_use 
 	static const char *const phrases[USES] = { NULL, "between queued tasks",
 						   "waiting for the host", "waiting for events",
 						   "in or around untimed work" };
-	const struct trace_header *header = &stream->name.process->header;
+	const struct stream_name *name = &stream->name;
 	char whose[NUMBER_SIZE] = "", rest[USES * 2 * NUMBER_SIZE] = "", *end = rest;
 
 	if (summary->profile->run.processes.count > summary->runs)
-		sprintf(whose, "%s %" PRIu32 ", ", header->rank >= 0 ? "rank" : "process",
-			header->rank >= 0 ? (uint32_t)header->rank : header->pid);
+		sprintf(whose, "%s %" PRIu32 ", ", name->rank >= 0 ? "rank" : "process",
+			name->rank >= 0 ? (uint32_t)name->rank : name->pid);
 	for (enum use use = USE_BUSY + 1; use < USES; use++)
 		if (share(stream, use) >= 1)
 			end += sprintf(end, "%s %.0f%% %s", end == rest ? ";" : ",",
 				       share(stream, use), phrases[use]);
 	page_say(page, "Busy: %.0f%% of %s on %sdevice %" PRId32 ", stream %" PRId32 "%s.",
-		 share(stream, USE_BUSY), SPELLED(TIME_VALUE(stream->span_us)), whose,
-		 stream->name.device, stream->name.stream, rest);
+		 share(stream, USE_BUSY), SPELLED(TIME_VALUE(stream->span_us)), whose, name->device,
+		 name->stream, rest);
 }
 
 static void write_streams(const struct summary *summary, const struct page *page)

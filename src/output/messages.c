@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-static const char *const kinds[MESSAGE_KINDS] = {
-	[MESSAGE_PRINT] = "print",
-	[MESSAGE_MARK] = "mark",
-	[MESSAGE_SPAN] = "span",
-	[MESSAGE_DROPPED] = "dropped",
-};
-
 static void describe_span(struct row *row, const void *item, const void *context)
 {
 	static const struct span_total none;
@@ -97,7 +90,7 @@ void messages_put(const struct messages *messages, struct json *json)
 		return;
 	row_add(&row, "mailbox", NULL, TEXT_VALUE(messages->mailbox));
 	for (size_t kind = 0; kind < MESSAGE_KINDS; kind++)
-		row_add(&row, kinds[kind], NULL, COUNT_VALUE(messages->counts[kind]));
+		row_add(&row, message_keys[kind], NULL, COUNT_VALUE(messages->counts[kind]));
 	json_put_row(json, "messages", &row);
 	json_put_table(json, "last_prints", &prints);
 	json_put_table(json, "spans", &spans);
@@ -111,7 +104,7 @@ void describe_message(struct row *row, struct trace_reader *reader,
 	bool timed = message->device_end_ns;
 
 	row_add(row, "type", NULL, TEXT_VALUE("message"));
-	row_add(row, "kind", NULL, TEXT_VALUE(kinds[message->kind]));
+	row_add(row, "kind", NULL, TEXT_VALUE(message_keys[message->kind]));
 	row_add(row, "pid", NULL, COUNT_VALUE(file->header.pid));
 	row_add(row, "device", NULL, COUNT_VALUE(message->device));
 	row_add(row, "core", NULL, COUNT_VALUE(message->core));

@@ -147,8 +147,6 @@ static void describe_times(struct row *row, const struct summary_row *item)
 	row_add(row, "run_medians_us", NULL, TIMES_VALUE(times ? times->run_medians : NULL, runs));
 	row_add(row, "run_steady_us", NULL, TIMES_VALUE(times ? times->run_steady : NULL, runs));
 	row_add(row, "run_errors_us", NULL, TIMES_VALUE(times ? times->run_errors : NULL, runs));
-	row_add(row, "order", NULL,
-		VALUE_IF(item->timing || item->cache, COUNT_VALUE(item->order)));
 }
 
 /* Sorting scatters what rows point to, and waiting for it was a tenth of a large report's time. */
@@ -190,6 +188,7 @@ static void describe_kernel(struct row *row, const void *summary_row, const void
 	row_add(row, NULL, "Failed", VALUE_IF(launched->failed, COUNT_VALUE(launched->failed)));
 	describe_samples(row, summary, &timing->counts, &(launched->timing ?: timing)->counts);
 	describe_times(row, item);
+	row_add(row, "order", NULL, VALUE_IF(summary->has_order, COUNT_VALUE(item->order)));
 	row_add(row, "host_mean_us", on_device ? NULL : "Host mean", TIME_VALUE(host_mean));
 	row_add(row, "host_total_us", on_device ? NULL : "Host total",
 		TIME_VALUE(launched->host_us));

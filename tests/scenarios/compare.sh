@@ -324,10 +324,35 @@ test_a_report_read_back_is_the_same_report() {
 		'bench K key=18446744073709551615' 'L ns=1000 arg=1 flags=9' 'L ns=2000 arg=2 flags=9'
 	npuinject report base --format json -o base.json
 	npuinject report base.json --format json -o again.json
-	expect_equal "$(jq -S '.kernels |= sort_by(.signature)' again.json)" \
-		"$(jq -S '.kernels |= sort_by(.signature)' base.json)"
+	expect_equal "$(cat again.json)" "$(cat base.json)"
 	expect_status 2 npuinject report base.json --by api
 	expect_match err 'needs a run folder'
+}
+
+test_a_report_can_come_from_standard_input() {
+	make_run base 'K ns=10000'
+	npuinject report base --format json | expect_status 0 npuinject compare - base
+	expect_match out '^K +10.00 us +10.00 us'
+}
+
+test_an_extension_that_is_not_written_is_said() {
+	make_run base 'K ns=10000'
+	expect_status 0 npuinject compare base base -o verdict.csv
+	expect_match err 'verdict.csv gets text, as this command writes no csv'
+}
+
+test_our_other_files_are_known_and_refused() {
+	make_run base 'K ns=10000'
+	npuinject export base -o saved.jsonl
+	for extension in txt md csv html xml; do
+		npuinject report base -o "saved.$extension"
+	done
+	for file in saved.*; do
+		expect_status 2 npuinject compare "$file" base
+		expect_match err 'only a JSON report can be read back'
+	done
+	expect_status 2 npuinject compare base/manifest base
+	expect_match err 'name the folder'
 }
 
 test_a_stored_baseline_of_schema_1_still_compares() {
@@ -350,7 +375,7 @@ test_bad_input_is_named() {
 	done <<-'END'
 		s/"schema": 1/"schema": 2/|newer npuinject
 		3i<<<<<<< HEAD|line 3 is not valid JSON: a merge conflict
-		$d|not valid JSON
+		$d|not valid JSON: it may be cut short
 		s/"run_steady_us":\[10.0/"run_steady_us":[-1/|"run_steady_us" must be a number
 		s/"name":"K"/"name":7/|"name" must be text
 		s/"runs": 1/"runs": 1e12/|over 100000 runs
