@@ -22,6 +22,13 @@ enum feature {
 	HAS_TIMELINE_SLOTS = 1 << 13,
 	HAS_MAPPED_MEMORY = 1 << 14,
 	HAS_IPC = 1 << 15,
+	HAS_IPC_EVENTS = 1 << 16,
+	HAS_CONDITIONS = 1 << 17,
+	HAS_STREAM_STOP = 1 << 18,
+	HAS_ERROR_DETAIL = 1 << 19,
+	HAS_RANDOM = 1 << 20,
+	HAS_MANAGED_MEMORY = 1 << 21,
+	HAS_FABRIC = 1 << 22, /* memory can be exported to other servers */
 };
 
 struct series {

@@ -1,4 +1,4 @@
-# Turns entry_points.def into what the preprocessor cannot: named parameters, and a list per layer.
+# Turns tables of entry points into what the preprocessor cannot: named parameters, and a list per layer.
 #
 #	RESULT_name, PARAMETERS_name, ARGUMENTS_name
 #	ACL_ENTRIES(STATUS, OTHER), RT_ENTRIES(STATUS, OTHER): STATUS rows return a result code.

@@ -5,7 +5,7 @@
 #ifndef NPUINJECT_SIM_MODEL_H
 #define NPUINJECT_SIM_MODEL_H
 
-#include "cann/abi.h"
+#include "sim/abi.h"
 #include "sim/entries.h"
 
 /* The files that export the entry points define this as weak. */

@@ -16,10 +16,14 @@ struct agree<cann_enum, Theirs>
     : std::bool_constant<std::is_enum_v<Theirs> && sizeof(Theirs) == sizeof(int)> {
 };
 
-/* Stands for the union of an exception's details, which has no name. */
+/* These stand for unions that have no name. */
 union cann_exception_detail;
+union cann_random_parameters;
 
 template <class Theirs> struct agree<cann_exception_detail, Theirs> : std::is_union<Theirs> {
+};
+
+template <class Theirs> struct agree<cann_random_parameters, Theirs> : std::is_union<Theirs> {
 };
 
 template <class Ours, class Theirs> struct agree<Ours *, Theirs *> : agree<Ours, Theirs> {

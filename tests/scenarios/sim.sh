@@ -19,7 +19,7 @@ exports() {
 
 rows() {
 	sed -nE 's/^(ENTRY\([^,]*, |PROCEDURE\()('"$1"'[A-Za-z0-9_]*),.*/\2/p' \
-		"$SOURCE/src/cann/entry_points.def"
+		"$SOURCE/src/cann/entry_points.def" "$SOURCE/src/sim/unwrapped.def"
 }
 
 test_each_library_exports_its_rows_and_nothing_else() {

@@ -186,6 +186,39 @@ START_TEST(a_callback_cannot_wait_for_the_failed_stream)
 }
 END_TEST
 
+START_TEST(a_fault_leaves_the_device_abnormal_until_its_reset)
+{
+	aclrtDeviceStatus status;
+
+	start_with_kernels();
+	FAILS(RUN("trap", 0), VECTOR_CORE_EXCEPTION);
+	OK(aclrtQueryDeviceStatus(0, &status));
+	ck_assert_int_eq(status, ACL_RT_DEVICE_STATUS_ABNORMAL);
+	OK(aclrtResetDevice(0));
+	OK(aclrtSetDevice(0));
+	OK(aclrtQueryDeviceStatus(0, &status));
+	ck_assert_int_eq(status, ACL_RT_DEVICE_STATUS_NORMAL);
+}
+END_TEST
+
+START_TEST(a_stopped_stream_keeps_its_tasks_until_it_is_aborted)
+{
+	uint64_t *words;
+
+	start_with_kernels();
+	words = new_memory(256);
+	QUEUE(stream, "spin_until_set", 1, WORD(words));
+	QUEUE(stream, "add", 1, WORD(words + 16), 1, 0);
+	ck_assert(is_held(stream));
+	OK(aclrtStreamStop(stream));
+	OK(aclrtMemset(words, 1, 1, 1));
+	ck_assert(is_held(stream));
+	OK(aclrtStreamAbort(stream));
+	ck_assert(is_idle(stream));
+	ck_assert_uint_eq(read_word(words + 16), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, the_synchronizing_thread_is_told_everything);
@@ -196,4 +229,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, another_task_has_no_arguments);
 	tcase_add_test(tests, a_replay_stops_at_the_failure_and_names_the_task_inside);
 	tcase_add_test(tests, a_callback_cannot_wait_for_the_failed_stream);
+	tcase_add_test(tests, a_fault_leaves_the_device_abnormal_until_its_reset);
+	tcase_add_test(tests, a_stopped_stream_keeps_its_tasks_until_it_is_aborted);
 }

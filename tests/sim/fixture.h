@@ -11,8 +11,8 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "cann/abi.h"
 #include "object_builder.h"
+#include "sim/abi.h"
 #include "unit.h"
 
 void check_result(const char *file, int line, const char *call, int result, int wanted,

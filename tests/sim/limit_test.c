@@ -456,6 +456,54 @@ START_TEST(peer_access_is_from_the_current_device_to_another)
 }
 END_TEST
 
+START_TEST(the_version_is_that_of_the_runtime_package)
+{
+	char text[ACL_PKG_VERSION_MAX_SIZE], name[] = "runtime", other[] = "opp";
+	int32_t number;
+
+	OK(aclsysGetVersionStr(name, text));
+	OK(aclsysGetVersionNum(name, &number));
+	ck_assert(!strcmp(text, "9.2.0") && number == 90200000);
+	RESULT(aclsysGetVersionStr(other, text), ACL_ERROR_INVALID_FILE, 0);
+}
+END_TEST
+
+START_TEST(the_910b_has_what_the_910_lacks)
+{
+	const aclCannAttr *attributes;
+	int32_t bfloat16, updates;
+	aclrtErrorInfo error;
+	size_t listed;
+	void *made;
+	int refusal = _i ? 0 : ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+
+	start_on(_i ? "Ascend910B1" : "Ascend910A");
+	OK(aclGetCannAttributeList(&attributes, &listed));
+	OK(aclGetCannAttribute(ACL_CANN_ATTR_BF16, &bfloat16));
+	OK(aclrtGetDeviceCapability(0, ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV, &updates));
+	ck_assert(listed == (_i ? 3 : 1) && attributes[listed - 1] == ACL_CANN_ATTR_JIT_COMPILE);
+	ck_assert(bfloat16 == _i && updates == _i);
+	RESULT(aclrtGetErrorVerbose(0, &error), refusal, refusal);
+	RESULT(aclrtMemAllocManaged(&made, 8, ACL_RT_MEM_ATTACH_GLOBAL), refusal, refusal);
+	RESULT(aclrtCreateEventExWithFlag(&made, ACL_EVENT_IPC), refusal, 0);
+	RESULT(aclrtStreamStop(stream), refusal, refusal);
+}
+END_TEST
+
+START_TEST(a_chip_is_compatible_with_those_of_its_architecture)
+{
+	int32_t compatible;
+
+	start();
+	OK(aclrtCheckArchCompatibility("Ascend910B3", &compatible));
+	ck_assert_int_eq(compatible, 1);
+	OK(aclrtCheckArchCompatibility("Ascend310P3", &compatible));
+	ck_assert_int_eq(compatible, 0);
+	FAILS(aclrtCheckArchCompatibility("Ascend1", &compatible), PARAM_INVALID);
+	FAILS(aclrtCheckArchCompatibility(NULL, &compatible), PARAM_INVALID);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_device_of_each_card_has_a_uuid_of_its_own);
@@ -475,4 +523,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, the_log_describes_a_launch);
 	tcase_add_test(tests, the_next_kernel_takes_the_exception_info);
 	tcase_add_test(tests, the_other_launch_forms_reach_the_device);
+	tcase_add_test(tests, the_version_is_that_of_the_runtime_package);
+	tcase_add_loop_test(tests, the_910b_has_what_the_910_lacks, 0, 2);
+	tcase_add_test(tests, a_chip_is_compatible_with_those_of_its_architecture);
 }

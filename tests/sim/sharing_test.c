@@ -219,6 +219,38 @@ START_TEST(mapping_can_be_broken)
 }
 END_TEST
 
+START_TEST(managed_memory_has_one_address_for_the_host_and_for_kernels)
+{
+	aclrtPtrAttributes attributes;
+	uint64_t *word;
+
+	start_with_kernels();
+	ACL_REFUSES(aclrtMemAllocManaged((void **)&word, 8, 0));
+	FAILS(aclrtMemAllocManaged((void **)&word, 0, ACL_RT_MEM_ATTACH_GLOBAL), PARAM_INVALID);
+	OK(aclrtMemAllocManaged((void **)&word, 8, ACL_RT_MEM_ATTACH_GLOBAL));
+	OK(aclrtPointerGetAttributes(word, &attributes));
+	ck_assert_int_eq(attributes.location.type, ACL_MEM_LOCATION_TYPE_MANAGED);
+	word[MIB / 8] = 1;
+	OK(RUN("add", WORD(word + MIB / 8), 2, 0));
+	ck_assert_uint_eq(word[MIB / 8], 3);
+	OK(aclrtFree(word));
+	FAILS(RUN("store_directly", WORD(word), 1), VECTOR_CORE_EXCEPTION);
+}
+END_TEST
+
+START_TEST(freed_managed_memory_is_gone_from_the_host)
+{
+	void *memory;
+	int ends[2];
+
+	start();
+	OK(aclrtMemAllocManaged(&memory, 8, ACL_RT_MEM_ATTACH_GLOBAL));
+	ck_assert(!pipe(ends) && write(ends[1], memory, 1) == 1);
+	OK(aclrtFree(memory));
+	ck_assert_int_eq(write(ends[1], memory, 1), -1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, the_policy_and_the_size_choose_the_page, 0, ARRAY_SIZE(pagings));
@@ -230,4 +262,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, registration_has_its_rules);
 	tcase_add_test(tests, older_chips_map_nothing);
 	tcase_add_test(tests, mapping_can_be_broken);
+	tcase_add_test(tests, managed_memory_has_one_address_for_the_host_and_for_kernels);
+	tcase_add_test(tests, freed_managed_memory_is_gone_from_the_host);
 }

@@ -73,11 +73,25 @@ aclError sim_aclrtGetRunMode(aclrtRunMode *mode)
 	return 0;
 }
 
-static int only_on_910(int32_t (*call)(int32_t), int32_t device)
+bool soc_is(const char *series)
 {
 	const char *soc = sim_aclrtGetSocName();
 
-	return soc && strstr(soc, "Ascend910") ? call(device) : ACL_ERROR_API_NOT_SUPPORT;
+	return soc && !strncmp(soc, series, strlen(series));
+}
+
+/* These come from the driver, and read -1 where it has none. Virtual time gives none. */
+aclError sim_aclrtGetDeviceUtilizationRate(int32_t device, aclrtUtilizationInfo *rates)
+{
+	(void)device;
+	EXPECT(rates && !rates->utilizationExtend);
+	*rates = (aclrtUtilizationInfo){ -1, -1, -1, -1, NULL };
+	return 0;
+}
+
+static int only_on_910(int32_t (*call)(int32_t), int32_t device)
+{
+	return soc_is("Ascend910") ? call(device) : ACL_ERROR_API_NOT_SUPPORT;
 }
 
 static int set_peer_access(int32_t peer, bool enabled)
@@ -104,6 +118,10 @@ PASS(aclrtResetDeviceForce, true, rtDeviceResetForce)
 PASS(aclrtGetDevice, a0, rtGetDevice)
 FORWARD(aclrtGetDeviceCount, a0, rtGetDeviceCount((int32_t *)a0))
 PASS(aclrtGetDeviceInfo, a2, rtsDeviceGetInfo)
+PASS(aclrtGetDeviceCapability, a2, rtsDeviceGetCapability)
+PASS(aclrtCheckArchCompatibility, true, rtCheckArchCompatibility)
+PASS(aclrtQueryDeviceStatus, a1, rtDeviceStatusQuery)
+FORWARD(aclrtGetErrorVerbose, a1, rtsGetErrorVerbose(a0, (rtErrorInfo *)a1))
 PASS(aclrtSynchronizeDevice, true, rtDeviceSynchronize)
 MODEL(aclrtSynchronizeDeviceWithTimeout, WITH_TIMEOUT(a0, rtDeviceSynchronizeWithTimeout(a0)))
 

@@ -23,6 +23,9 @@
 #define DECLARE_IMPL(name) EXPORTED __typeof__(name) name##Impl;
 ACL_ENTRIES(DECLARE_IMPL, DECLARE_IMPL)
 
+/* Whether the chip's name starts so. */
+bool soc_is(const char *series);
+
 /* Keeps a failure for aclGetRecentErrMsg, and returns the result. */
 int note_result(const char *name, int result);
 

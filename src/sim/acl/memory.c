@@ -15,11 +15,9 @@ enum {
 /* Every chip adds 32 bytes, but for the 950 and the 350. */
 static size_t padding(aclrtMemMallocPolicy policy)
 {
-	const char *soc = sim_aclrtGetSocName();
-
 	if (policy == ACL_MEM_MALLOC_HUGE1G_ONLY || policy == ACL_MEM_MALLOC_HUGE1G_ONLY_P2P)
 		return 0;
-	return soc && (strstr(soc, "Ascend950") || strstr(soc, "Ascend350")) ? 0 : ALIGNMENT;
+	return soc_is("Ascend950") || soc_is("Ascend350") ? 0 : ALIGNMENT;
 }
 
 static int allocate(__typeof__(rtMalloc) *rt_malloc, void **pointer, size_t size,
@@ -79,6 +77,38 @@ static rtDrvMemProp_t *rt_properties(const aclrtPhysicalMemProp *properties, rtD
 	return result;
 }
 
+aclError sim_aclrtMemImportFromShareableHandleV2(void *shared, aclrtMemSharedHandleType type,
+						 uint64_t flags, aclrtDrvMemHandle *handle)
+{
+	int32_t device;
+
+	EXPECT(shared && handle && !flags);
+	TRY(rtGetDevice(&device));
+	return rtMemImportFromShareableHandleV2(shared, type, flags, device, handle);
+}
+
+/* As in CANN, the program's structure is left with the rt layer's number for the type. */
+aclError sim_aclrtRandomNumAsync(const aclrtRandomNumTaskInfo *info, aclrtStream stream,
+				 void *reserved)
+{
+	static const aclDataType types[] = {
+		[RT_RANDOM_NUM_DATATYPE_INT32] = ACL_INT32,
+		[RT_RANDOM_NUM_DATATYPE_INT64] = ACL_INT64,
+		[RT_RANDOM_NUM_DATATYPE_UINT32] = ACL_UINT32,
+		[RT_RANDOM_NUM_DATATYPE_UINT64] = ACL_UINT64,
+		[RT_RANDOM_NUM_DATATYPE_BF16] = ACL_BF16,
+		[RT_RANDOM_NUM_DATATYPE_FP16] = ACL_FLOAT16,
+		[RT_RANDOM_NUM_DATATYPE_FP32] = ACL_FLOAT,
+	};
+	size_t type = 0;
+
+	EXPECT(info);
+	while (types[type] != info->dataType)
+		EXPECT(++type < ARRAY_SIZE(types));
+	((aclrtRandomNumTaskInfo *)info)->dataType = (aclDataType)type;
+	return rtsLaunchRandomNumTask((const rtRandomNumTaskInfo_t *)info, stream, reserved);
+}
+
 /* These name the parameters of the rows below. Nothing is checked of a call that moves no bytes. */
 #define SIZED(name, size, condition, call) \
 	MODEL(name, !(size) ? 0 : (condition) ? (call) : ACL_ERROR_INVALID_PARAM)
@@ -108,6 +138,8 @@ FORWARD(aclrtMallocWithCfg, a0 &&a1, rtsMalloc(a0, a1, a2, 0, (rtMallocConfig_t 
 SAME_MODEL(aclrtMallocForTaskScheduler, aclrtMallocWithCfg)
 FORWARD(aclrtMallocHost, a0 &&a1, rtMallocHost(a0, a1, APPLICATION_MODULE))
 FORWARD(aclrtMallocHostWithCfg, a0 &&a1, rtsMallocHost(a0, a1, (rtMallocConfig_t *)a2))
+FORWARD(aclrtMemAllocManaged, a0 &&a2 == ACL_RT_MEM_ATTACH_GLOBAL,
+	rtMemAllocManaged(a0, a1, a2, APPLICATION_MODULE))
 PASS(aclrtFree, a0, rtFree)
 PASS(aclrtFreeHost, a0, rtFreeHost)
 PASS(aclrtFreeWithDevSync, a0, rtFreeWithDevSync)
@@ -159,3 +191,9 @@ PASS(aclrtMapMem, a0 &&a1 &&a3 && !a4, rtMapMem)
 PASS(aclrtUnmapMem, a0, rtUnmapMem)
 FORWARD(aclrtMemGetAllocationGranularity, a0 &&a2,
 	rtMemGetAllocationGranularity(PROPERTIES(a0), a1, a2))
+FORWARD(aclrtMemSetAccess, true, rtMemSetAccess(a0, a1, (rtMemAccessDesc *)a2, a3))
+PASS(aclrtMemExportToShareableHandle, a0 && !a1 && a3, rtMemExportToShareableHandle)
+FORWARD(aclrtMemExportToShareableHandleV2, a0 &&a3, rtMemExportToShareableHandleV2(a0, a2, a1, a3))
+PASS(aclrtMemSetPidToShareableHandle, a1 &&a2, rtMemSetPidToShareableHandle)
+PASS(aclrtMemSetPidToShareableHandleV2, a0 &&a2 &&a3, rtMemSetPidToShareableHandleV2)
+PASS(aclrtMemImportFromShareableHandle, a2, rtMemImportFromShareableHandle)

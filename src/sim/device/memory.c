@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -51,11 +52,13 @@ static bool place_window(struct range *window)
 bool memory_open(void)
 {
 	struct device_memory memory = { 0 };
+	char name[32];
 	uint64_t bytes;
 
 	if (device_memory.table)
 		return true;
-	memory.file = (int)syscall(SYS_memfd_create, "npusim", 1 /* MFD_CLOEXEC */);
+	snprintf(name, sizeof(name), MEMORY_FILE_NAME, getpid());
+	memory.file = (int)syscall(SYS_memfd_create, name, 1 /* MFD_CLOEXEC */);
 	if (memory.file < 0 || !place_window(&memory.window))
 		goto fail;
 	bytes = memory.window.end - memory.window.start;
@@ -208,6 +211,21 @@ struct extent_in_file memory_run(uint64_t address, uint64_t bytes)
 	return (struct extent_in_file){ first->file,
 					first->frame * DEVICE_PAGE + address % DEVICE_PAGE,
 					MIN_OF(run, bytes) };
+}
+
+bool memory_show_host(struct range range, bool shown)
+{
+	void *start = (void *)range.start;
+	size_t bytes = range.end - range.start;
+	struct extent_in_file run = memory_run(range.start, bytes);
+
+	if (!shown)
+		return mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_FIXED | LAZY, -1, 0) ==
+		       start;
+	/* A core must map it for itself, or it would keep it after it is freed. */
+	return mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, run.file,
+		    (off_t)run.offset) == start &&
+	       !madvise(start, bytes, MADV_DONTFORK);
 }
 
 /* Through system calls, so that a wild host pointer is an error and not a crash. */

@@ -14,6 +14,7 @@
 /* The largest page of any host, so that addresses are the same on all. */
 #define DEVICE_PAGE UINT64_C(0x10000)
 #define ANY_DEVICE (-1)
+#define MEMORY_FILE_NAME "npusim-%d" /* with its process's id */
 
 /* The runtime's own blocks come and go with the device's progress, so they keep apart. */
 enum zone {
@@ -68,6 +69,9 @@ static inline struct extent_in_file own_frames(uint64_t offset, uint64_t bytes)
 
 void memory_map(uint64_t address, struct extent_in_file extent, int device);
 void memory_unmap(uint64_t address, uint64_t bytes);
+
+/* Lets the host reach mapped memory at the device's address, or takes that back. */
+bool memory_show_host(struct range range, bool shown);
 bool memory_is_mapped(uint64_t address, uint64_t bytes, int device);
 
 void memory_set_peer(int device, int peer, bool reached);

@@ -57,6 +57,8 @@ static void release(const struct block *block)
 	}
 	if (block->kind == BLOCK_HOST_VIEW)
 		release_host_view(start);
+	if (block->shown_to_host)
+		memory_show_host(block->range, false);
 	forget_shared(block);
 	memory_unmap(start, bytes);
 	l2_invalidate(&block->device->l2,
@@ -95,6 +97,13 @@ void block_free(struct block *block)
 		LIST_REMOVE(block, link);
 	release(block);
 	free(block);
+}
+
+int block_show_host(struct block *block)
+{
+	block->shown_to_host = true;
+	REQUIRE_MEMORY(memory_show_host(block->range, true));
+	return 0;
 }
 
 int block_new(struct block block, uint64_t bytes, const struct extent_in_file *imported,
@@ -176,6 +185,25 @@ static int malloc_device(void **pointer, uint64_t bytes, rtMemType_t type)
 	return 0;
 }
 
+rtError_t sim_rtMemAllocManaged(void **pointer, uint64_t bytes, uint32_t flag, uint16_t module)
+{
+	struct block *block;
+	int result;
+
+	(void)module;
+	REQUIRE(pointer && bytes);
+	if (flag != ACL_RT_MEM_ATTACH_GLOBAL)
+		return not_modelled("managed memory other than the unified kind");
+	REQUIRE_FEATURE(HAS_MANAGED_MEMORY);
+	REQUIRE_MEMORY(bytes <= settings.memory_bytes);
+	TRY(malloc_device(pointer, ROUND_UP(bytes, HUGE_PAGE), RT_MEMORY_POLICY_HUGE_PAGE_ONLY));
+	block = block_at((uintptr_t)*pointer);
+	result = block_show_host(block);
+	if (result)
+		block_free(block);
+	return result;
+}
+
 static int malloc_host(void **pointer, uint64_t bytes)
 {
 	struct device *device;
@@ -245,6 +273,8 @@ rtError_t sim_rtsPointerGetAttributes(const void *pointer, rtPtrAttributes_t *re
 	attributes->pageSize = (uint32_t)block->page_bytes;
 	attributes->location.type =
 		block->device ? ACL_MEM_LOCATION_TYPE_DEVICE : ACL_MEM_LOCATION_TYPE_HOST;
+	if (block->kind == BLOCK_DEVICE && block->shown_to_host)
+		attributes->location.type = (aclrtMemLocationType)ACL_MEM_LOCATION_TYPE_MANAGED;
 	attributes->location.id = block->device ? (uint32_t)block->device->id : 0;
 	return 0;
 }
@@ -259,6 +289,7 @@ MODEL(rtMallocHost, malloc_host(a0, a1))
 MODEL(rtsMallocHost, malloc_host(a0, a1))
 MODEL(rtFree, free_at(a0, BLOCK_DEVICE))
 SAME_MODEL(rtsFree, rtFree)
+SAME_MODEL(rtMemFreeManaged, rtFree)
 SAME_MODEL(rtDvppFree, rtFree)
 MODEL(rtFreeHost, free_at(a0, BLOCK_PINNED))
 SAME_MODEL(rtsFreeHost, rtFreeHost)

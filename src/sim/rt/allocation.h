@@ -23,6 +23,7 @@ struct block {
 	uint64_t page_bytes;
 	uint64_t frames;
 	struct physical *physical; /* of a mapping, instead of frames */
+	bool shown_to_host;
 	LIST_ENTRY(block) link;
 };
 
@@ -32,6 +33,7 @@ struct block *block_at(uint64_t address);
 /* Registers a copy of the block. */
 int block_add(struct block block);
 void block_free(struct block *block);
+int block_show_host(struct block *block);
 
 /* Gives the block addresses, and frames unless it imports some. It needs its kind and device. */
 int block_new(struct block block, uint64_t bytes, const struct extent_in_file *imported,

@@ -64,10 +64,8 @@ rtError_t sim_rtReduceAsync(void *to, uint64_t room, const void *from, uint64_t 
 
 	REQUIRE(to && from && bytes && bytes <= room && kind >= REDUCE_SUM &&
 		kind < REDUCE_KINDS_END);
-	if (kind != REDUCE_SUM || (type != TYPE_FLOAT && type != TYPE_INT32)) {
-		say_once("of the reductions, only sums of float32 and int32 are modelled");
-		return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-	}
+	if (kind != REDUCE_SUM || (type != TYPE_FLOAT && type != TYPE_INT32))
+		return not_modelled("a reduction other than a sum of float32 or int32");
 	REQUIRE_OR(((uintptr_t)to | (uintptr_t)from | bytes) % sizeof(union element) == 0,
 		   ACL_ERROR_RT_ADDR_UNALIGNED);
 	TRY(own_stream(handle, &stream));

@@ -112,17 +112,32 @@ void capture_close(struct model *model)
 	model->context->captures--;
 }
 
-rtError_t sim_rtStreamBeginCapture(rtStream_t handle, rtStreamCaptureMode mode)
+/* A branch stays until its whole model goes. */
+static void abandon(struct model *model)
+{
+	if (model->parent)
+		capture_close(model);
+	else
+		model_destroy(model);
+}
+
+/* Into the branch, or else into a new model. */
+static int begin(rtStream_t handle, struct model *model, rtStreamCaptureMode mode)
 {
 	struct stream *stream;
-	struct model *model;
 	int result;
 
 	TRY(capturable_stream(handle, &stream));
 	REQUIRE(mode >= 0 && mode <= ACL_MODEL_RI_CAPTURE_MODE_RELAXED);
-	REQUIRE_NOT_CAPTURING(stream);
 	await_stream_list(stream->context);
-	TRY(model_create(stream->context, &model));
+	if (model) {
+		TRY(own_model(model));
+		REQUIRE(model->parent);
+		REQUIRE_OR(!model->capture.tid, ACL_ERROR_RT_MODEL_CAPTURED);
+	}
+	REQUIRE_NOT_CAPTURING(stream);
+	if (!model)
+		TRY(model_create(stream->context, &model));
 	model->captured = true;
 	model->capture =
 		(struct capture){ ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE, mode, this_thread.tid,
@@ -130,9 +145,12 @@ rtError_t sim_rtStreamBeginCapture(rtStream_t handle, rtStreamCaptureMode mode)
 	stream->context->captures++;
 	result = enter(stream, model, CAPTURE_ORIGIN);
 	if (result)
-		model_destroy(model);
+		abandon(model);
 	return result;
 }
+
+MODEL(rtStreamBeginCapture, begin(a0, NULL, a1))
+MODEL(rtStreamBeginCaptureToModel, begin(a0, a1, a2))
 
 /* Each side stream must end in a record that is waited for, and one of those by the origin. */
 static bool is_joined(const struct model *model)
@@ -167,6 +185,7 @@ static int complete(struct model *model, struct stream *origin)
 		   ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD);
 	REQUIRE_OR(capture->status == ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE,
 		   ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED);
+	REQUIRE_OR(branches_are_complete(model), ACL_ERROR_RT_SUB_ACLGRAPH_IS_CAPTURING);
 	REQUIRE_OR(!capture->open_group, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
 	REQUIRE_OR(is_joined(model), ACL_ERROR_RT_STREAM_UNJOINED);
 	SLIST_FOREACH(added, &model->added, link)
@@ -194,7 +213,7 @@ rtError_t sim_rtStreamEndCapture(rtStream_t handle, rtModel_t *result)
 	model = capture_of(stream);
 	error = complete(model, stream);
 	if (error)
-		model_destroy(model);
+		abandon(model);
 	else
 		*result = model;
 	return error;
@@ -210,6 +229,8 @@ rtError_t sim_rtStreamAddToModel(rtStream_t handle, rtModel_t model_handle)
 	TRY(capturable_stream(handle, &stream));
 	TRY(own_model(model));
 	REQUIRE(model->captured);
+	if (model->parent)
+		return not_modelled("adding a stream to a branch");
 	SLIST_FOREACH(added, &model->added, link)
 	if (added->stream == stream)
 		return 0;

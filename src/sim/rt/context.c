@@ -97,6 +97,7 @@ static void close_context(struct context *context)
 		memory_forget_peers(device->id);
 		device->quota = (struct quota){ 0 };
 		device->sync_address = 0;
+		device->abnormal = false;
 		device->session++;
 	}
 	announce_progress();

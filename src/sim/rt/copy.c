@@ -100,9 +100,9 @@ static bool copy(const struct transfer *rows, bool queued, uint64_t *ns)
 	return true;
 }
 
-static bool fill(const struct transfer *target, uint64_t *ns)
+static bool fill(const struct transfer *target, bool queued, uint64_t *ns)
 {
-	if (!is_allocated(target->to, target->width))
+	if (!is_reachable(target->to, target->width, queued))
 		return false;
 	*ns += START_NS + traffic_ns(&(struct traffic){ .written_bytes = target->width });
 	if (is_device_address(target->to)) {
@@ -139,7 +139,7 @@ static int run_indirect_copy(struct task *task)
 
 static int run_fill(struct task *task)
 {
-	return fill(transfer_of(task), &task->end_ns) ? 0 : ACL_ERROR_RT_SYS_DMA;
+	return fill(transfer_of(task), true, &task->end_ns) ? 0 : ACL_ERROR_RT_SYS_DMA;
 }
 
 static int run_prefetch(struct task *task)
@@ -190,7 +190,7 @@ static int transfer_now(struct transfer transfer)
 	TRY(check_capture_mode(context));
 	if (transfer.to == transfer.from)
 		return 0;
-	REQUIRE(transfer.from ? copy(&transfer, false, &ns) : fill(&transfer, &ns));
+	REQUIRE(transfer.from ? copy(&transfer, false, &ns) : fill(&transfer, false, &ns));
 	virtual_clock.copied_ns = virtual_clock.host_ns;
 	engine_kick();
 	return 0;

@@ -4,11 +4,13 @@
  * the same accesses in every run. Streams overlap on the virtual clock only, until a task takes
  * long enough to step aside; another worker then carries on.
  */
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "sim/rt/graph.h"
+#include "sim/rt/share.h"
 
 enum {
 	/* Every task lasts whole ticks of the coarsest counter, so that equal work reads equal. */
@@ -33,8 +35,11 @@ static bool can_start(struct task *task, uint64_t *wake_at)
 
 	if (stream->halted_at)
 		return !stream->reclaimer && is_due(task, MONITOR_NS, wake_at);
+	if (stream->stopped)
+		return false;
 	if (stream_is_doomed(stream) || !task->type->ready || task->type->ready(task))
 		return true;
+	*wake_at = next_look(*wake_at);
 	return task->timeout_ns && is_due(task, task->timeout_ns, wake_at);
 }
 
@@ -176,4 +181,9 @@ void engine_step_aside(struct task *task)
 	if (device->turn == task)
 		device->turn = NULL;
 	engine_kick();
+}
+
+void let_host_in(void)
+{
+	UNLOCKED(sched_yield());
 }

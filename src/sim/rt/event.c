@@ -1,12 +1,14 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "sim/rt/info.h"
+#include "sim/rt/share.h"
 #include "sim/rt/signal.h"
 
 enum {
 	DEFAULT_FLAGS = RT_EVENT_DDSYNC | ACL_EVENT_TIME_LINE | ACL_EVENT_CAPTURE_STREAM_PROGRESS,
-	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC | ACL_EVENT_EXTERNAL,
+	WAITABLE = ACL_EVENT_SYNC | RT_EVENT_DDSYNC | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC,
 	SOLITARY = ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_EXTERNAL | ACL_EVENT_IPC,
 	ALL_FLAGS = DEFAULT_FLAGS | WAITABLE | SOLITARY,
 	TIMELINE_SLOTS = 512,
@@ -30,6 +32,7 @@ struct event {
 	struct signal *signal;
 	bool recorded_in_model;	 /* so that only the signal knows of its records */
 	struct signal *captured; /* its latest record in a capture that is still open */
+	struct share *share;	 /* all there is to an IPC event */
 };
 
 struct event_task {
@@ -136,25 +139,15 @@ static bool owns_id(const struct event *event)
 	return !event->ex && (event->flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL));
 }
 
-static int create(rtEvent_t *handle, uint64_t flags, bool ex)
+static int add(struct event wanted, rtEvent_t *handle)
 {
-	struct event wanted = { .flags = (uint32_t)flags, .ex = ex }, *event;
+	struct event *event;
 
-	REQUIRE(handle && flags && flags <= ALL_FLAGS);
-	REQUIRE(!(flags & SOLITARY) || !(flags & (flags - 1)));
-	REQUIRE(!ex || !(flags & (ACL_EVENT_EXTERNAL | ACL_EVENT_DEVICE_USE_ONLY)));
-	if (flags & (ACL_EVENT_DEVICE_USE_ONLY | ACL_EVENT_IPC)) {
-		say_once("device-only and IPC events are not modelled");
-		return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-	}
-	TRY(current_context(&wanted.context));
-	REQUIRE_OR(!owns_id(&wanted) ||
-			   wanted.context->device->event_ids < settings.chip.series->events,
-		   ACL_ERROR_RT_NO_EVENT_RESOURCE);
 	wanted.signal = signal_new(NULL);
 	event = wanted.signal ? handle_new(HANDLE_EVENT, sizeof(*event)) : NULL;
 	if (!event) {
 		signal_drop(wanted.signal);
+		share_drop(wanted.share);
 		return ACL_ERROR_RT_MEMORY_ALLOCATION;
 	}
 	*event = wanted;
@@ -162,6 +155,38 @@ static int create(rtEvent_t *handle, uint64_t flags, bool ex)
 	LIST_INSERT_HEAD(&events, event, link);
 	*handle = event;
 	return 0;
+}
+
+static int create(rtEvent_t *handle, uint64_t flags, bool ex)
+{
+	struct event wanted = { .flags = (uint32_t)flags, .ex = ex };
+
+	REQUIRE(handle && flags && flags <= ALL_FLAGS);
+	REQUIRE(!(flags & SOLITARY) || !(flags & (flags - 1)));
+	REQUIRE(!(flags & (ex ? ACL_EVENT_EXTERNAL | ACL_EVENT_DEVICE_USE_ONLY : ACL_EVENT_IPC)));
+	if (flags == ACL_EVENT_DEVICE_USE_ONLY)
+		return not_modelled("a device-only event");
+	REQUIRE_OR(flags != ACL_EVENT_IPC || chip_has(HAS_IPC_EVENTS), quietly_unsupported());
+	TRY(current_context(&wanted.context));
+	REQUIRE_OR(!owns_id(&wanted) ||
+			   wanted.context->device->event_ids < settings.chip.series->events,
+		   ACL_ERROR_RT_NO_EVENT_RESOURCE);
+	if (flags == ACL_EVENT_IPC)
+		TRY(share_export(EXPORT_EVENT, wanted.context->device, true, &wanted.share));
+	return add(wanted, handle);
+}
+
+rtError_t sim_rtIpcOpenEventHandle(rtIpcEventHandle_t shared, rtEvent_t *handle)
+{
+	struct event wanted = { .flags = ACL_EVENT_IPC, .ex = true };
+	uint64_t key;
+
+	REQUIRE_FEATURE(HAS_IPC_EVENTS);
+	REQUIRE(handle);
+	TRY(current_context(&wanted.context));
+	memcpy(&key, &shared, sizeof(key));
+	TRY(share_import(EXPORT_EVENT, key, &wanted.share));
+	return add(wanted, handle);
 }
 
 static void orphan(struct event *event)
@@ -194,6 +219,17 @@ static int check_uncaptured(const struct event *event)
 	return event->captured ? ACL_ERROR_RT_EVENT_CAPTURED : 0;
 }
 
+rtError_t sim_rtIpcGetEventHandle(rtEvent_t handle, rtIpcEventHandle_t *shared)
+{
+	const struct event *event = handle;
+
+	REQUIRE_FEATURE(HAS_IPC_EVENTS);
+	TRY(check(event));
+	REQUIRE(shared && event->share);
+	memcpy(shared, &event->share->key, sizeof(event->share->key));
+	return 0;
+}
+
 static void set_captured(struct event *event, struct signal *signal)
 {
 	signal_drop(event->captured);
@@ -218,6 +254,7 @@ rtError_t sim_rtEventDestroy(rtEvent_t handle)
 	set_mark(event, NULL);
 	set_captured(event, NULL);
 	signal_drop(event->signal);
+	share_drop(event->share);
 	LIST_REMOVE(event, link);
 	handle_free(HANDLE_EVENT, event);
 	return result;
@@ -252,6 +289,11 @@ static bool is_external(const struct event *event)
 	return event->flags == ACL_EVENT_EXTERNAL;
 }
 
+static bool is_solitary(const struct event *event)
+{
+	return event->flags & SOLITARY;
+}
+
 static bool was_recorded(const struct event *event)
 {
 	return event->mark && event->mark->recorded;
@@ -266,6 +308,8 @@ rtError_t sim_rtEventRecord(rtEvent_t handle, rtStream_t stream_handle)
 
 	TRY(check(event));
 	TRY(own_stream(stream_handle, &stream));
+	if (event->share)
+		return ipc_event_record(event->share, stream);
 	REQUIRE_OR(!event->ex || !stream->model, quietly_unsupported());
 	if (stream->capture && !is_external(event))
 		return capture_record(event, stream);
@@ -307,6 +351,8 @@ rtError_t sim_rtStreamWaitEventWithTimeout(rtStream_t stream_handle, rtEvent_t h
 	TRY(check(event));
 	REQUIRE_OR(event->flags & WAITABLE, quietly_unsupported());
 	TRY(own_stream(stream_handle, &stream));
+	if (event->share)
+		return ipc_event_wait(event->share, stream);
 	REQUIRE_OR(owns_id(event) || !stream->model, quietly_unsupported());
 	if (event->captured)
 		return capture_wait(event->captured, stream, timeout_ns);
@@ -350,6 +396,8 @@ static bool is_complete(const struct event *event)
 {
 	const struct mark *mark = event->mark;
 
+	if (event->share)
+		return ipc_event_is_complete(event->share);
 	if (!was_recorded(event))
 		return event->ex;
 	if (mark->noticed || !mark->passed)
@@ -398,6 +446,8 @@ rtError_t sim_rtEventSynchronizeWithTimeout(rtEvent_t handle, int32_t timeout_ms
 
 	TRY(deadline_after(timeout_ms, &deadline));
 	TRY(check_uncaptured(event));
+	if (event->share)
+		return ipc_event_synchronize(event->share, event->context, deadline);
 	if (!was_recorded(event))
 		return 0;
 	context = event->context;
@@ -432,7 +482,7 @@ rtError_t sim_rtEventElapsedTime(float *ms, rtEvent_t start, rtEvent_t end)
 	REQUIRE(ms);
 	TRY(check_uncaptured(start));
 	TRY(check_uncaptured(end));
-	REQUIRE_OR(!is_external(start) && !is_external(end), quietly_unsupported());
+	REQUIRE_OR(!is_solitary(start) && !is_solitary(end), quietly_unsupported());
 	REQUIRE_OR(was_recorded(start) && was_recorded(end), ACL_ERROR_RT_INTERNAL_ERROR);
 	start_error = timestamp(start, &start_ns);
 	end_error = timestamp(end, &end_ns);
@@ -451,6 +501,7 @@ rtError_t sim_rtEventGetTimeStamp(uint64_t *us, rtEvent_t handle)
 
 	REQUIRE(us);
 	TRY(check_uncaptured(handle));
+	REQUIRE_OR(!((struct event *)handle)->share, quietly_unsupported());
 	TRY(timestamp(handle, &ns));
 	*us = ns / 1000;
 	return 0;

@@ -85,7 +85,7 @@ __attribute__((constructor)) static void on_load(void)
 	atexit(shut_down);
 }
 
-static int unmodelled(const char *name)
+int not_modelled(const char *name)
 {
 	static struct map said;
 
@@ -112,7 +112,7 @@ static int enter(const char *name, bool modelled)
 	}
 	TRY(refusal);
 	TRY(injected_failure(name));
-	return modelled ? 0 : unmodelled(name);
+	return modelled ? 0 : not_modelled(name);
 }
 
 static int leave(int result, int program_errno)

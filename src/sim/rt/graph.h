@@ -37,6 +37,8 @@ struct model {
 	char name[128];
 	bool captured, has_end, complete;
 	struct capture capture;
+	struct model *parent; /* of a branch */
+	SLIST_HEAD(, condition) conditions;
 	SLIST_HEAD(, added_stream) added;
 	SLIST_HEAD(, external_event) externals;
 	SLIST_HEAD(, destroy_callback) destroy_callbacks;
@@ -44,7 +46,7 @@ struct model {
 	unsigned users; /* queued tasks that refer to it */
 	uint64_t replays, ended_ns;
 	const struct stream *replaying_on;
-	unsigned busy_streams;
+	unsigned busy_streams; /* with those of its branches */
 	struct stream *failed_stream;
 	uint32_t failed_at;
 };
@@ -61,10 +63,19 @@ void model_destroy(struct model *model);
 void destroy_models(const struct context *context);
 int own_model(const struct model *model);
 
+/* The same, for the calls that refuse a branch. */
+int whole_model(const struct model *model);
+
 /* replay.c */
+void model_start(struct model *model, uint64_t ns);
 int submit_activation(struct stream *stream, struct stream *target);
 int add_external_event(struct stream *stream, rtEvent_t event, bool recorded);
 void finish_held_task(struct task *task);
+
+/* condition.c */
+bool branches_are_complete(const struct model *model);
+void reset_conditions(const struct model *model);
+void destroy_conditions(struct model *model);
 
 /* capture.c */
 /* Changes the stream to the one that takes the task for it. */

@@ -90,6 +90,52 @@ rtError_t sim_rtsDeviceGetInfo(uint32_t id, rtDevAttr attribute, int64_t *value)
 	return ACL_ERROR_RT_PARAM_INVALID;
 }
 
+rtError_t sim_rtsDeviceGetCapability(int32_t id, int32_t feature, int32_t *available)
+{
+	REQUIRE(available);
+	TRY(check_device_id(id));
+	if (feature == ACL_FEATURE_SYSTEM_MEMQ_EVENT_CROSS_DEV) {
+		*available = false;
+		return 0;
+	}
+	REQUIRE_OR(feature == ACL_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV,
+		   quietly(ACL_ERROR_RT_PARAM_INVALID));
+	TRY(current_context(&(struct context *){ NULL }));
+	*available = chip_has(HAS_CAPTURE);
+	return 0;
+}
+
+rtError_t sim_rtCheckArchCompatibility(const char *soc, int32_t *compatible)
+{
+	struct chip other;
+
+	REQUIRE(soc && compatible && chip_find(soc, &other));
+	*compatible = other.architecture == settings.chip.architecture;
+	return 0;
+}
+
+rtError_t sim_rtDeviceStatusQuery(uint32_t id, rtDeviceStatus *status)
+{
+	REQUIRE(status);
+	TRY(check_device_id(id));
+	*status =
+		devices[id].abnormal ? ACL_RT_DEVICE_STATUS_ABNORMAL : ACL_RT_DEVICE_STATUS_NORMAL;
+	return 0;
+}
+
+/* It tells of faults in the hardware, such as bad memory, and this device has none. */
+rtError_t sim_rtsGetErrorVerbose(uint32_t id, rtErrorInfo *result)
+{
+	aclrtErrorInfo *info = (aclrtErrorInfo *)result;
+
+	REQUIRE_FEATURE(HAS_ERROR_DETAIL);
+	REQUIRE(info);
+	TRY(check_device_id(id));
+	info->tryRepair = info->hasDetail = false;
+	info->errorType = ACL_RT_NO_ERROR;
+	return 0;
+}
+
 static int scratch_address(struct device *device, uint64_t *address)
 {
 	return *address ? 0 : runtime_block_new(device, DEVICE_PAGE, address);

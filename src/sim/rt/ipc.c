@@ -1,192 +1,120 @@
-/*
- * Device memory that others can reach: another device, or another process. An export is a record
- * in the exporter's memory file, and its key says where; the importer opens that file through
- * /proc.
- */
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
+/* Device memory that others can reach: another device, or another process. */
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "sim/rt/allocation.h"
+#include "sim/rt/share.h"
 
-enum {
-	KEY_BYTES = 65,
-	MAX_IMPORTERS = 64,
-};
-
-/* The fields of a key, in hexadecimal. */
-enum {
-	KEY_PROCESS,
-	KEY_FILE,
-	KEY_OFFSET,
-	KEY_NONCE,
-	KEY_FIELDS,
-};
-
-struct export
-{
-	uint64_t nonce;
-	uint64_t offset, bytes, page_bytes;
-	int device;
-	bool open_to_all;
-	uint32_t importer_count;
-	int32_t importers[MAX_IMPORTERS];
-};
-
-struct share {
-	LIST_ENTRY(share) link;
-	char key[KEY_BYTES];
+struct shared_memory {
+	LIST_ENTRY(shared_memory) link;
+	struct share *share;
 	uint64_t address; /* in the block that is exported or imported */
-	uint64_t record;  /* of an export */
-	int file;	  /* of an import */
 };
 
-static LIST_HEAD(, share) shares;
+static LIST_HEAD(, shared_memory) shared;
 
-static void forget(struct share *share)
+static void forget(struct shared_memory *memory)
 {
-	LIST_REMOVE(share, link);
-	if (share->record)
-		runtime_block_free(share->record);
-	else
-		close(share->file);
-	free(share);
+	LIST_REMOVE(memory, link);
+	share_drop(memory->share);
+	free(memory);
 }
 
 void forget_shared(const struct block *block)
 {
-	/* Forgetting an export frees a block, but one that is shared by nobody. */
-	for (struct share *share = LIST_FIRST(&shares), *next; share; share = next) {
-		next = LIST_NEXT(share, link);
-		if (share->address >= block->range.start && share->address < block->range.end)
-			forget(share);
+	for (struct shared_memory *each = LIST_FIRST(&shared), *next; each; each = next) {
+		next = LIST_NEXT(each, link);
+		if (each->address >= block->range.start && each->address < block->range.end)
+			forget(each);
 	}
 }
 
 /* A process may import what it has exported, and then closes the import first. */
-static struct share *share_named(const char *key)
+static struct shared_memory *memory_named(const char *key)
 {
-	struct share *share = LIST_FIRST(&shares);
+	struct shared_memory *memory = key ? LIST_FIRST(&shared) : NULL;
 
-	while (share && (!key || strcmp(share->key, key) != 0))
-		share = LIST_NEXT(share, link);
-	return share;
+	while (memory && memory->share->key != key_read(key))
+		memory = LIST_NEXT(memory, link);
+	return memory;
 }
 
-static int keep(struct share wanted, const char *key)
+static int keep(struct share *share, uint64_t address)
 {
-	struct share *share = malloc(sizeof(*share));
+	struct shared_memory *memory = malloc(sizeof(*memory));
 
-	REQUIRE_MEMORY(share);
-	*share = wanted;
-	snprintf(share->key, sizeof(share->key), "%s", key);
-	LIST_INSERT_HEAD(&shares, share, link);
+	if (!memory) {
+		share_drop(share);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
+	*memory = (struct shared_memory){ .share = share, address };
+	LIST_INSERT_HEAD(&shared, memory, link);
 	return 0;
 }
 
 rtError_t sim_rtsIpcMemGetExportKey(const void *pointer, size_t bytes, char *key, uint32_t room,
 				    uint64_t flags)
 {
-	struct share share = { .address = (uintptr_t)pointer };
-	const struct block *block = block_at(share.address);
-	struct export export;
+	uint64_t address = (uintptr_t)pointer;
+	const struct block *block = block_at(address);
+	struct share *share;
 
 	REQUIRE_OR(chip_has(HAS_IPC), quietly_unsupported());
 	REQUIRE(bytes && key && room >= KEY_BYTES &&
 		flags <= ACL_RT_IPC_MEM_EXPORT_FLAG_DISABLE_PID_VALIDATION);
 	TRY(current_context(&(struct context *){ NULL }));
-	REQUIRE(block && block->kind == BLOCK_DEVICE && bytes <= block->range.end - share.address);
-	REQUIRE(share.address % block->page_bytes == 0);
-	export = (struct export){
-		.nonce = clock_ns(CLOCK_MONOTONIC),
-		.offset = memory_run(share.address, 1).offset,
-		.bytes = bytes,
-		.page_bytes = block->page_bytes,
-		.device = block->device->id,
-		.open_to_all = flags,
-	};
-	TRY(runtime_block_new(block->device, sizeof(export), &share.record));
-	memory_write(share.record, &export, sizeof(export));
-	snprintf(key, room, "%x-%x-%" PRIx64 "-%" PRIx64, getpid(), device_memory.file,
-		 memory_run(share.record, 1).offset, export.nonce);
-	return keep(share, key);
+	REQUIRE(block && block->kind == BLOCK_DEVICE && bytes <= block->range.end - address);
+	REQUIRE(address % block->page_bytes == 0);
+	TRY(share_export(EXPORT_MEMORY, block->device, flags, &share));
+	share->page->memory =
+		(struct shared_frames){ memory_run(address, 1).offset, bytes, block->page_bytes };
+	key_write(key, share->key);
+	return keep(share, address);
 }
 
 rtError_t sim_rtsIpcMemSetImportPid(const char *key, int32_t *importers, int count)
 {
-	const struct share *share = share_named(key);
-	struct export export;
+	const struct shared_memory *memory = memory_named(key);
 
-	REQUIRE(share && share->record && importers && count > 0);
-	REQUIRE(memory_read(&export, share->record, sizeof(export)));
-	REQUIRE(export.importer_count + (uint32_t)count <= MAX_IMPORTERS);
-	memcpy(export.importers + export.importer_count, importers, count * sizeof(*importers));
-	export.importer_count += count;
-	memory_write(share->record, &export, sizeof(export));
-	return 0;
+	REQUIRE(memory);
+	return share_allow(memory->share, importers, count);
 }
 
-static bool is_allowed(const struct export *export)
+static int map_import(const struct share *share, struct device *device, bool enables_peer,
+		      uint64_t *address)
 {
-	for (uint32_t at = 0; at < MIN_OF(export->importer_count, MAX_IMPORTERS); at++)
-		if (export->importers[at] == getpid())
-			return true;
-	return export->open_to_all;
-}
+	struct shared_frames frames = share->page->memory;
+	uint64_t lead = frames.offset % DEVICE_PAGE;
+	struct extent_in_file extent = { share->file, frames.offset - lead, lead + frames.bytes };
+	int owner = share->page->device;
 
-static int import(struct share *share, const uint64_t *key, uint64_t flags)
-{
-	struct block block = { .kind = BLOCK_IMPORT };
-	struct extent_in_file extent;
-	struct export export;
-	uint64_t lead;
-
-	TRY(current_device(&block.device));
-	REQUIRE(pread(share->file, &export, sizeof(export), (off_t)key[KEY_OFFSET]) ==
-		sizeof(export));
-	REQUIRE(export.nonce == key[KEY_NONCE] && !check_device_id(export.device));
-	REQUIRE_OR(is_allowed(&export), ACL_ERROR_RT_DRV_INTERNAL_ERROR);
-	if (flags && export.device != block.device->id)
-		memory_set_peer(block.device->id, export.device, true);
-	REQUIRE_OR(export.device == block.device->id ||
-			   memory_has_peer(block.device->id, export.device),
+	if (enables_peer && owner != device->id)
+		memory_set_peer(device->id, owner, true);
+	REQUIRE_OR(owner == device->id || memory_has_peer(device->id, owner),
 		   ACL_ERROR_RT_DRV_INTERNAL_ERROR);
-	lead = export.offset % DEVICE_PAGE;
-	extent = (struct extent_in_file){ share->file, export.offset - lead, lead + export.bytes };
-	block.page_bytes = export.page_bytes;
-	TRY(block_new(block, extent.bytes, &extent, &share->address));
-	share->address += lead;
+	TRY(block_new((struct block){ .kind = BLOCK_IMPORT, device, frames.page_bytes },
+		      extent.bytes, &extent, address));
+	*address += lead;
 	return 0;
 }
 
 rtError_t sim_rtsIpcMemImportByKey(void **pointer, const char *key, uint64_t flags)
 {
-	struct share share = { 0 };
-	uint64_t fields[KEY_FIELDS];
-	char path[64], *rest = (char *)key;
+	struct device *device;
+	struct share *share;
+	uint64_t address;
 	int result;
 
 	REQUIRE_OR(chip_has(HAS_IPC), quietly_unsupported());
 	REQUIRE(pointer && key && flags <= ACL_RT_IPC_MEM_IMPORT_FLAG_ENABLE_PEER_ACCESS);
-	for (size_t at = 0; at < KEY_FIELDS; at++) {
-		fields[at] = strtoull(rest, &rest, 16);
-		REQUIRE(*rest++ == (at == KEY_NONCE ? '\0' : '-'));
-	}
-	snprintf(path, sizeof(path), "/proc/%" PRIu64 "/fd/%" PRIu64, fields[KEY_PROCESS],
-		 fields[KEY_FILE]);
-	share.file = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY);
-	REQUIRE(share.file >= 0);
-	result = import(&share, fields, flags);
+	TRY(current_device(&device));
+	TRY(share_import(EXPORT_MEMORY, key_read(key), &share));
+	result = map_import(share, device, flags, &address);
 	if (result) {
-		close(share.file);
+		share_drop(share);
 		return result;
 	}
-	*pointer = (void *)share.address;
-	return keep(share, key);
+	*pointer = (void *)address;
+	return keep(share, address);
 }
 
 rtError_t sim_rtIpcCloseMemory(const void *pointer)
@@ -200,13 +128,13 @@ rtError_t sim_rtIpcCloseMemory(const void *pointer)
 
 rtError_t sim_rtsIpcMemClose(const char *key)
 {
-	struct share *share = share_named(key);
+	struct shared_memory *memory = memory_named(key);
 
 	REQUIRE_FEATURE(HAS_IPC);
-	REQUIRE(share);
-	if (!share->record)
-		return sim_rtIpcCloseMemory((void *)share->address);
-	forget(share);
+	REQUIRE(memory);
+	if (memory->share->imported)
+		return sim_rtIpcCloseMemory((void *)memory->address);
+	forget(memory);
 	return 0;
 }
 

@@ -156,6 +156,8 @@ static int run(struct task *task)
 	}
 	if (kernel->halves[0].entry && !result)
 		result = execute(kernel, &ns);
+	if (result && result != ACL_ERROR_RT_STREAM_ABORT)
+		task->stream->context->device->abnormal = true;
 	task->end_ns += add_noise(task, ns);
 	return result;
 }

@@ -77,12 +77,13 @@ static int run_jump(struct task *task)
 	const struct label *label;
 	uint32_t index;
 
+	let_host_in();
 	REQUIRE_OR(memory_read(&index, jump->index_address, sizeof(index)), ACL_ERROR_RT_SYS_DMA);
 	TRY(handle_check(HANDLE_LABEL_LIST, jump->list));
 	label = jump->list->labels[MIN_OF(index, jump->limit - 1)];
 	TRY(handle_check(HANDLE_LABEL, label));
 	REQUIRE(label->stream == task->stream && label->at < label->stream->held.count);
-	task->stream->held.next = label->at;
+	stream_go_to(task->stream, label->at + 1);
 	return 0;
 }
 

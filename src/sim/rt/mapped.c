@@ -137,10 +137,8 @@ rtError_t sim_rtHostRegisterV2(void *pointer, uint64_t bytes, uint32_t flags)
 	TRY(current_device(&device));
 	REQUIRE_OR(!range_set_find(&by_address, host.start, host.end),
 		   ACL_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
-	if (flags & (IO_MEMORY | READ_ONLY)) {
-		say_once("mapping I/O memory, or memory to be read only, is not modelled");
-		return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-	}
+	if (flags & (IO_MEMORY | READ_ONLY))
+		return not_modelled("mapping I/O memory, or memory to be read only,");
 	registration = calloc(1, sizeof(*registration));
 	REQUIRE_MEMORY(registration);
 	registration->host = host;

@@ -56,6 +56,7 @@ void model_destroy(struct model *model)
 	LIST_REMOVE(model, link);
 	capture_close(model);
 	await_idle(model, NEVER);
+	destroy_conditions(model);
 	destroy_groups(model);
 	FOR_MODEL_STREAMS(stream, model)
 	{
@@ -87,7 +88,7 @@ static struct model *first_model(const struct context *context)
 {
 	struct model *model = LIST_FIRST(&models);
 
-	while (model && model->context != context)
+	while (model && (model->context != context || model->parent))
 		model = LIST_NEXT(model, link);
 	return model;
 }
@@ -105,6 +106,12 @@ int own_model(const struct model *model)
 	TRY(handle_check(HANDLE_MODEL, model));
 	TRY(current_context(&context));
 	return model->context == context ? 0 : ACL_ERROR_RT_MODEL_CONTEXT;
+}
+
+int whole_model(const struct model *model)
+{
+	TRY(own_model(model));
+	return model->parent ? quietly_unsupported() : 0;
 }
 
 static int built_model(const struct model *model)
@@ -180,7 +187,7 @@ rtError_t sim_rtModelDestroy(rtModel_t handle)
 	struct model *model = handle;
 	bool idle;
 
-	TRY(own_model(model));
+	TRY(whole_model(model));
 	REQUIRE_OR(!model->capture.status, ACL_ERROR_RT_MODEL_CAPTURED);
 	/* No other thread can then destroy it during the wait. */
 	handle_remove(HANDLE_MODEL, model);
@@ -209,6 +216,7 @@ rtError_t sim_rtModelDestroyRegisterCallback(rtModel_t handle, rtCallback_t func
 	struct destroy_callback *callback;
 
 	TRY(handle_check(HANDLE_MODEL, model));
+	REQUIRE_OR(!model->parent, quietly_unsupported());
 	REQUIRE(function && !find_callback(model, function));
 	callback = malloc(sizeof(*callback));
 	REQUIRE_MEMORY(callback);
@@ -243,7 +251,7 @@ rtError_t sim_rtModelGetStreams(rtModel_t handle, rtStream_t *streams, uint32_t 
 	struct model *model = handle;
 	uint32_t found = 0;
 
-	TRY(own_model(model));
+	TRY(whole_model(model));
 	REQUIRE(count);
 	FOR_MODEL_STREAMS(stream, model)
 	{

@@ -3,14 +3,15 @@
 
 #include "base/clock.h"
 #include "sim/rt/allocation.h"
-#include "sim/rt/stream.h"
+#include "sim/rt/share.h"
 
 struct notify {
 	unsigned references;
 	struct device *device;
 	uint32_t id;
-	bool set;
+	atomic_bool own_bit;
 	uint64_t set_ns, cleared_ns;
+	struct share *share;
 };
 
 struct notify_task {
@@ -25,10 +26,22 @@ struct value_task {
 	uint32_t condition;
 };
 
+static atomic_bool *bit_of(struct notify *notify)
+{
+	return notify->share ? &notify->share->page->notify.is_set : &notify->own_bit;
+}
+
+static bool is_imported(const struct notify *notify)
+{
+	return notify->share && notify->share->imported;
+}
+
 static void drop(struct notify *notify)
 {
-	if (!--notify->references)
-		free(notify);
+	if (--notify->references)
+		return;
+	share_drop(notify->share);
+	free(notify);
 }
 
 /*
@@ -40,8 +53,8 @@ static int run_record(struct task *task)
 	const struct notify_task *record = (struct notify_task *)task;
 	struct notify *notify = record->notify;
 
-	if (!notify->set && MAX_OF(task->start_ns, record->seen_ns) >= notify->cleared_ns) {
-		notify->set = true;
+	if (!*bit_of(notify) && MAX_OF(task->start_ns, record->seen_ns) >= notify->cleared_ns) {
+		*bit_of(notify) = true;
 		notify->set_ns = task->start_ns;
 	}
 	return 0;
@@ -49,7 +62,7 @@ static int run_record(struct task *task)
 
 static bool bit_is_set(struct task *task)
 {
-	return ((struct notify_task *)task)->notify->set || is_broken(BROKEN_NOTIFY);
+	return *bit_of(((struct notify_task *)task)->notify) || is_broken(BROKEN_NOTIFY);
 }
 
 static int run_wait(struct task *task)
@@ -57,7 +70,7 @@ static int run_wait(struct task *task)
 	struct notify *notify = ((struct notify_task *)task)->notify;
 
 	advance(&task->end_ns, notify->set_ns);
-	notify->set = false;
+	*bit_of(notify) = false;
 	notify->cleared_ns = task->end_ns;
 	return 0;
 }
@@ -103,7 +116,8 @@ void notify_destroy(rtNotify_t handle)
 
 	if (!notify)
 		return;
-	arena_give(&notify->device->notify_ids, notify->id, 1);
+	if (!is_imported(notify))
+		arena_give(&notify->device->notify_ids, notify->id, 1);
 	handle_remove(HANDLE_NOTIFY, notify);
 	drop(notify);
 }
@@ -129,6 +143,51 @@ rtError_t sim_rtsNotifyGetId(rtNotify_t handle, uint32_t *id)
 	return 0;
 }
 
+rtError_t sim_rtsNotifyGetExportKey(rtNotify_t handle, char *key, uint32_t room, uint64_t flags)
+{
+	struct notify *notify = handle;
+
+	TRY(handle_check(HANDLE_NOTIFY, notify));
+	REQUIRE(key && room >= KEY_BYTES);
+	REQUIRE_OR(chip_has(HAS_IPC), quietly_unsupported());
+	REQUIRE(!flags || flags == ACL_RT_NOTIFY_EXPORT_FLAG_DISABLE_PID_VALIDATION);
+	REQUIRE_OR(!notify->share, ACL_ERROR_RT_INTERNAL_ERROR);
+	TRY(share_export(EXPORT_NOTIFY, notify->device, flags, &notify->share));
+	notify->share->page->notify.id = notify->id;
+	*bit_of(notify) = notify->own_bit;
+	key_write(key, notify->share->key);
+	return 0;
+}
+
+rtError_t sim_rtsNotifySetImportPid(rtNotify_t handle, int32_t *importers, int count)
+{
+	REQUIRE_FEATURE(HAS_IPC);
+	TRY(handle_check(HANDLE_NOTIFY, handle));
+	TRY(current_context(&(struct context *){ NULL }));
+	return share_allow(((struct notify *)handle)->share, importers, count);
+}
+
+rtError_t sim_rtsNotifyImportByKey(rtNotify_t *handle, const char *key, uint64_t flags)
+{
+	struct notify *notify;
+	struct share *share;
+
+	REQUIRE_OR(chip_has(HAS_IPC), quietly_unsupported());
+	REQUIRE(handle && key &&
+		flags <= (ACL_NOTIFY_DEVICE_USE_ONLY |
+			  ACL_RT_NOTIFY_IMPORT_FLAG_ENABLE_PEER_ACCESS));
+	TRY(current_context(&(struct context *){ NULL }));
+	TRY(share_import(EXPORT_NOTIFY, key_read(key), &share));
+	notify = *handle = handle_new(HANDLE_NOTIFY, sizeof(*notify));
+	if (!notify) {
+		share_drop(share);
+		return ACL_ERROR_RT_MEMORY_ALLOCATION;
+	}
+	*notify = (struct notify){ 1, &devices[share->page->device], share->page->notify.id,
+				   .share = share };
+	return 0;
+}
+
 static int submit(const struct task_type *type, struct notify *notify, rtStream_t handle,
 		  uint32_t timeout_s)
 {
@@ -137,7 +196,8 @@ static int submit(const struct task_type *type, struct notify *notify, rtStream_
 
 	TRY(handle_check(HANDLE_NOTIFY, notify));
 	TRY(own_stream(handle, &stream));
-	REQUIRE(type == &record_type || notify->device == stream->context->device);
+	REQUIRE(type == &record_type ||
+		(notify->device == stream->context->device && !is_imported(notify)));
 	task = task_new(type, sizeof(*task));
 	REQUIRE_MEMORY(task);
 	task->notify = notify;

@@ -25,8 +25,7 @@ void task_free(struct task *task)
 	free(task);
 }
 
-/* Waits until that many tasks have finished, on the wall clock and on the virtual one. */
-static bool await_count(struct stream *stream, uint64_t count, uint64_t deadline)
+bool await_count(struct stream *stream, uint64_t count, uint64_t deadline)
 {
 	bool in_time = true;
 
@@ -173,6 +172,7 @@ int stream_synchronize(struct stream *stream, uint64_t deadline)
 void stream_abort(struct stream *stream)
 {
 	stream->aborting = true;
+	stream->stopped = false;
 	engine_kick();
 	stream_drain(stream, NEVER);
 	stream->aborting = false;

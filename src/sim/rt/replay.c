@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/device/memory.h"
 #include "sim/rt/graph.h"
 
 struct model_task {
@@ -13,6 +14,13 @@ struct model_task {
 struct activation {
 	struct task task;
 	struct stream *target;
+};
+
+struct stream_switch {
+	struct activation activation;
+	uint64_t left, right;
+	rtCondition_t condition;
+	bool is_wide;
 };
 
 static struct model *model_of(const struct task *task)
@@ -27,19 +35,30 @@ static void activate(struct stream *stream, uint64_t ns)
 	stream->held.active = true;
 	stream->held.next = 0;
 	advance(&stream->now_ns, ns);
-	stream->model->busy_streams++;
+	for (struct model *model = stream->model; model; model = model->parent)
+		model->busy_streams++;
+}
+
+static struct model *outermost(struct model *model)
+{
+	while (model && model->parent)
+		model = model->parent;
+	return model;
 }
 
 static void stop(struct model *model)
 {
-	FOR_MODEL_STREAMS(stream, model)
-	stream->aborting = true;
+	struct stream *stream;
+
+	TAILQ_FOREACH(stream, &model->context->device->streams, link)
+	if (outermost(stream->model) == model)
+		stream->aborting = true;
 }
 
 void finish_held_task(struct task *task)
 {
 	struct stream *stream = task->stream;
-	struct model *model = stream->model;
+	struct model *model = outermost(stream->model);
 
 	if (task->result && !stream->aborting) {
 		model->failed_stream = stream;
@@ -49,11 +68,14 @@ void finish_held_task(struct task *task)
 	task->result = 0;
 	task->deadline = 0;
 	stream->now_ns = task->end_ns;
-	advance(&model->ended_ns, task->end_ns);
 	if (++stream->held.next < stream->held.count && !stream_is_doomed(stream))
 		return;
 	stream->held.active = false;
-	if (!--model->busy_streams && !model->replaying_on)
+	for (struct model *each = stream->model; each; each = each->parent) {
+		advance(&each->ended_ns, task->end_ns);
+		each->busy_streams--;
+	}
+	if (!model->busy_streams && !model->replaying_on)
 		announce_progress();
 }
 
@@ -62,20 +84,26 @@ static bool is_idle(struct task *task)
 	return !model_of(task)->replaying_on && !model_of(task)->busy_streams;
 }
 
+void model_start(struct model *model, uint64_t ns)
+{
+	model->replays++;
+	FOR_MODEL_STREAMS(stream, model)
+	{
+		stream->aborting = false;
+		if (stream->held.starts_model)
+			activate(stream, ns);
+	}
+}
+
 static int run_start(struct task *task)
 {
 	struct model *model = model_of(task);
 
 	advance(&task->end_ns, model->ended_ns);
-	((struct model_task *)task)->replay = ++model->replays;
 	model->replaying_on = task->stream;
 	model->failed_stream = NULL;
-	FOR_MODEL_STREAMS(stream, model)
-	{
-		stream->aborting = false;
-		if (stream->held.starts_model)
-			activate(stream, task->end_ns + TASK_NS);
-	}
+	model_start(model, task->end_ns + TASK_NS);
+	((struct model_task *)task)->replay = model->replays;
 	return 0;
 }
 
@@ -153,6 +181,8 @@ int add_external_event(struct stream *stream, rtEvent_t event, bool recorded)
 	static const struct task_type type = { .name = "external_event" };
 	struct external_event *external;
 
+	if (capture_of(stream)->parent)
+		return not_modelled("an external record or wait in a branch");
 	TRY(submit_bare(stream, &type));
 	external = malloc(sizeof(*external));
 	REQUIRE_MEMORY(external);
@@ -179,6 +209,8 @@ static int submit_replay(struct model *model, struct stream *stream)
 
 	SLIST_FOREACH(added, &model->added, link)
 	TRY(order(added->stream, stream, added->before));
+	/* At the call, even while an earlier replay is running. */
+	reset_conditions(model);
 	TRY(submit_externals(model, stream, false));
 	charge_launch();
 	TRY(submit(&start_type, model, stream));
@@ -195,7 +227,7 @@ rtError_t sim_rtsModelExecuteAsync(rtModel_t handle, rtStream_t stream_handle)
 	struct stream *stream;
 	int result;
 
-	TRY(own_model(model));
+	TRY(whole_model(model));
 	TRY(own_stream(stream_handle, &stream));
 	REQUIRE(!stream->model && !(stream->flags & UNTRACKED_STREAMS));
 	REQUIRE_NOT_CAPTURING(stream);
@@ -252,16 +284,83 @@ int submit_activation(struct stream *stream, struct stream *target)
 	return stream_submit(stream, &task->task);
 }
 
+static int bound_pair(rtStream_t handle, rtStream_t target_handle, struct stream **stream,
+		      struct stream **target)
+{
+	REQUIRE(target_handle && handle);
+	TRY(own_stream(handle, stream));
+	TRY(own_stream(target_handle, target));
+	return (*stream)->model && (*target)->model ? 0 : ACL_ERROR_RT_STREAM_MODEL;
+}
+
 rtError_t sim_rtStreamActive(rtStream_t target_handle, rtStream_t handle)
 {
 	struct stream *stream, *target;
 
-	REQUIRE(target_handle && handle);
-	TRY(own_stream(handle, &stream));
-	TRY(own_stream(target_handle, &target));
-	REQUIRE_OR(stream->model && target->model, ACL_ERROR_RT_STREAM_MODEL);
+	TRY(bound_pair(handle, target_handle, &stream, &target));
 	return submit_activation(stream, target);
+}
+
+static bool read_number(int64_t *number, uint64_t address, bool is_wide)
+{
+	bool readable = memory_read(number, address, is_wide ? sizeof(int64_t) : sizeof(int32_t));
+
+	if (!is_wide)
+		*number = (int32_t)*number;
+	return readable;
+}
+
+static bool holds(int64_t left, rtCondition_t condition, int64_t right)
+{
+	const bool answers[] = {
+		[ACL_RT_EQUAL] = left == right,	 [ACL_RT_NOT_EQUAL] = left != right,
+		[ACL_RT_GREATER] = left > right, [ACL_RT_GREATER_OR_EQUAL] = left >= right,
+		[ACL_RT_LESS] = left < right,	 [ACL_RT_LESS_OR_EQUAL] = left <= right,
+	};
+
+	return answers[condition];
+}
+
+/* A switch that is taken leaves the rest of its own stream undone. */
+static int run_switch(struct task *task)
+{
+	const struct stream_switch *choice = (struct stream_switch *)task;
+	struct stream *stream = task->stream;
+	int64_t left = 0, right = 0;
+
+	let_host_in();
+	REQUIRE_OR(read_number(&left, choice->left, choice->is_wide) &&
+			   read_number(&right, choice->right, choice->is_wide),
+		   ACL_ERROR_RT_SYS_DMA);
+	if (!holds(left, choice->condition, right))
+		return 0;
+	TRY(run_activation(task));
+	stream_go_to(stream, choice->activation.target == stream ? 0 : stream->held.count);
+	return 0;
+}
+
+rtError_t sim_rtStreamSwitchEx(void *left, rtCondition_t condition, void *right,
+			       rtStream_t target_handle, rtStream_t handle,
+			       rtSwitchDataType_t width)
+{
+	static const struct task_type type = { "stream_switch", .run = run_switch };
+	struct stream *stream, *target;
+	struct stream_switch *task;
+
+	REQUIRE(left && right && (unsigned)condition <= ACL_RT_LESS_OR_EQUAL &&
+		(unsigned)width <= ACL_RT_SWITCH_INT64);
+	TRY(bound_pair(handle, target_handle, &stream, &target));
+	task = task_new(&type, sizeof(*task));
+	REQUIRE_MEMORY(task);
+	*task = (struct stream_switch){ { task->activation.task, target },
+					(uintptr_t)left,
+					(uintptr_t)right,
+					condition,
+					width == ACL_RT_SWITCH_INT64 };
+	return stream_submit(stream, &task->activation.task);
 }
 
 MODEL(rtModelExecute, sim_rtModelExecuteSync(a0, a1, a2, -1))
 SAME_MODEL(rtsActiveStream, rtStreamActive)
+MODEL(rtsSwitchStream,
+      a5 ? ACL_ERROR_RT_PARAM_INVALID : sim_rtStreamSwitchEx(a0, a1, a2, a4, a6, a3))

@@ -50,6 +50,7 @@ struct device {
 	unsigned references; /* to the primary context */
 	unsigned event_ids;
 	struct quota quota;
+	bool abnormal; /* a core has reported an error */
 	unsigned idle_workers;
 	uint64_t session; /* changes when the last context goes, and memory and code with it */
 	LIST_HEAD(, block) blocks;
@@ -95,6 +96,9 @@ void announce_progress(void);
 /* From the time-out of a synchronize call: -1 for none, and 0 is refused. */
 int deadline_after(int32_t timeout_ms, uint64_t *deadline);
 
+/* Says so once for each text, which must be a literal, and returns the code. */
+int not_modelled(const char *name);
+
 /* For the results that the real runtime does not keep as the thread's last error. */
 static inline int quietly(int result)
 {
@@ -121,6 +125,7 @@ enum handle_kind {
 	HANDLE_TASK_GROUP,
 	HANDLE_LABEL,
 	HANDLE_LABEL_LIST,
+	HANDLE_CONDITION,
 };
 
 /* A handle is the address of its object, and is good from new or add until free or remove. */

@@ -51,7 +51,7 @@ void stream_destroy(struct stream *stream, bool force)
 {
 	handle_remove(HANDLE_STREAM, stream);
 	stream->closing = true;
-	if (force)
+	if (force || stream->stopped)
 		stream_abort(stream);
 	/* Calls that began before this one may still sleep on the stream, and then add to it. */
 	do {
@@ -202,6 +202,29 @@ rtError_t sim_rtStreamAbort(rtStream_t handle)
 	return 0;
 }
 
+rtError_t sim_rtsStreamStop(rtStream_t handle)
+{
+	struct stream *stream;
+
+	REQUIRE(handle);
+	TRY(own_stream(handle, &stream));
+	REQUIRE_FEATURE(HAS_STREAM_STOP);
+	REQUIRE_OR(!stream->model, ACL_ERROR_RT_INTERNAL_ERROR);
+	stream->stopped = true;
+	if (stream->running)
+		await_count(stream, stream->finished + 1, NEVER);
+	return 0;
+}
+
+rtError_t sim_rtDeviceGetStreamPriorityRange(int32_t *least, int32_t *greatest)
+{
+	if (least)
+		*least = LEAST_PRIORITY;
+	if (greatest)
+		*greatest = 0;
+	return 0;
+}
+
 rtError_t sim_rtCtxGetCurrentDefaultStream(rtStream_t *handle)
 {
 	struct stream *stream;
@@ -245,3 +268,4 @@ SAME_MODEL(rtsStreamQuery, rtStreamQuery)
 SAME_MODEL(rtsStreamAbort, rtStreamAbort)
 SAME_MODEL(rtsStreamGetId, rtGetStreamId)
 SAME_MODEL(rtsCtxGetCurrentDefaultStream, rtCtxGetCurrentDefaultStream)
+SAME_MODEL(rtsDeviceGetStreamPriorityRange, rtDeviceGetStreamPriorityRange)

@@ -94,6 +94,7 @@ struct stream {
 	struct held held;
 	uint64_t submitted, finished;
 	bool running, aborting, closing;
+	bool stopped; /* it keeps its tasks, and runs none, until it is aborted */
 	unsigned sleepers;
 	int error;		/* until a synchronize takes it */
 	struct task *halted_at; /* see failure.c */
@@ -159,6 +160,9 @@ int submit_prefetch_padding(struct stream *stream);
 /* The host's side of any launch: its cost on the virtual clock. */
 void charge_launch(void);
 
+/* Waits until that many tasks have finished, on the wall clock and on the virtual one. */
+bool await_count(struct stream *stream, uint64_t count, uint64_t deadline);
+
 /* Waits for the tasks submitted so far. False at the deadline. */
 bool stream_drain(struct stream *stream, uint64_t deadline);
 int stream_synchronize(struct stream *stream, uint64_t deadline);
@@ -168,12 +172,18 @@ void stream_finish(struct task *task);
 
 static inline bool stream_is_doomed(const struct stream *stream)
 {
-	return stream->aborting || stream->context->failure;
+	return stream->aborting || stream->stopped || stream->context->failure;
 }
 
 static inline bool stream_holds_tasks(const struct stream *stream)
 {
 	return stream->model || (stream->flags & RT_STREAM_PERSISTENT);
+}
+
+/* For a held task that is running: the one at this index comes next. */
+static inline void stream_go_to(struct stream *stream, uint32_t at)
+{
+	stream->held.next = at - 1;
 }
 
 static inline uint32_t queue_slots(void)
@@ -187,6 +197,9 @@ void engine_kick(void);
 
 /* For a task that takes long: lets the device's other streams go on meanwhile. */
 void engine_step_aside(struct task *task);
+
+/* For a task that goes back in its model: such a loop may be waiting for the host. */
+void let_host_in(void);
 
 /* failure.c: true when there was a failed task to reclaim. Both then let go of the lock. */
 bool stream_reclaim(struct stream *stream);

@@ -1,2 +1,2 @@
 /* CANN's <acl/acl_rt.h>, as far as the simulator goes. */
-#include "cann/abi.h"
+#include "sim/abi.h"
