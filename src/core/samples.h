@@ -55,6 +55,8 @@ struct context_samples {
 	struct sample *spare;
 	atomic_uint lost; /* from the pool: the device may still reach their events and gates */
 	struct sampler *_Atomic sampler; /* the mode's */
+	atomic_int taken_error;		 /* the latest that a wait of ours took */
+	atomic_int told_error;		 /* the program's latest, until it next queues something */
 };
 
 /* Guards the structures above. Never held across a runtime call. */

@@ -82,6 +82,8 @@ static int drain(struct stream *stream, int32_t limit_ms)
 	}
 	if (!state->owed_error)
 		state->owed_error = error;
+	if (error)
+		stream->context->samples.taken_error = error;
 	samples_lock();
 	state->finished_through = samples_next_position();
 	samples_unlock();
@@ -163,6 +165,47 @@ bool quiet_copy_is_pageable(const struct operation *operation)
 		(copy->source && !memory_find((uintptr_t)copy->source, &found)));
 }
 
+/* An event record is not among them: one that was refused would let later waits pass. */
+static bool only_queues(const struct operation *operation)
+{
+	switch (operation->kind) {
+	case OP_LAUNCH:
+	case OP_WORK:
+	case OP_ORDER:
+	case OP_AWAIT_EVENT:
+	case OP_RUN_GRAPH:
+		return true;
+	case OP_MEMORY:
+		return operation->memory.action == TRACE_FILL ||
+		       (operation->memory.action == TRACE_COPY &&
+			!quiet_copy_is_pageable(operation));
+	default:
+		return false;
+	}
+}
+
+/*
+ * A context that stops on failure refuses all work once a wait has met the failure. Without our
+ * wait it would have accepted that work and dropped it, until the program's own.
+ */
+static void put_off_failure(struct call *call, const struct operation *operation)
+{
+	struct context *context = call->stream ? call->stream->context : context_of(call->thread);
+	struct context_samples *state = context ? &context->samples : NULL;
+
+	if (!state || !state->taken_error)
+		return;
+	if (!call->stream || !only_queues(operation)) {
+		if (call->result == state->taken_error)
+			state->told_error = call->result;
+	} else if (!call->result) {
+		state->told_error = 0;
+	} else if (call->result == state->taken_error && call->result != state->told_error) {
+		call->result = 0;
+		cann_last_error(true);
+	}
+}
+
 static void follow_streams(struct call *call, const struct operation *operation)
 {
 	struct stream *own = call->stream;
@@ -225,6 +268,7 @@ void quiet_after(struct call *call, const struct operation *operation)
 	if (!call->result && shares_memory(operation))
 		memory_is_shared = true;
 	follow_streams(call, operation);
+	put_off_failure(call, operation);
 	if (operation->kind == OP_DESTROY_STREAM && being_destroyed)
 		being_destroyed->samples.destroyers--;
 	if (disturbs_replay[operation->kind])
