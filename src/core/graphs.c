@@ -275,6 +275,11 @@ static void observe_stream(struct stream *stream, const struct operation *operat
 		if (!result && !stream->capturing && any_capture_is_open())
 			enter_if_capturing(stream, GRAPH_CAPTURED, false);
 		break;
+	case OP_ORDER:
+		if (!result && operation->order.step == ORDER_JUMP && stream->in.graph)
+			graph_add_part(stream->in.graph, stream,
+				       &(struct trace_part){ .kind = PART_JUMP });
+		break;
 	case OP_CAPTURE:
 		if (begun)
 			enter_if_capturing(stream, operation->model ? GRAPH_BRANCH : GRAPH_CAPTURED,

@@ -146,6 +146,7 @@ struct tensor_operation {
 
 enum order_step {
 	ORDER_OTHER,
+	ORDER_JUMP, /* to a label or another stream, in a model */
 	ORDER_RESET_EVENT,
 	ORDER_RECORD_NOTIFY,
 	ORDER_AWAIT_NOTIFY,

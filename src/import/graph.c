@@ -111,6 +111,7 @@ static void add_part(struct graph_reader *reading, const struct trace_part *part
 	in->graph->streams += part->kind == PART_STREAM;
 	in->graph->advancing_tasks += part->kind == PART_ADVANCE;
 	in->graph->abandoned |= part->kind == PART_ABANDONED;
+	in->graph->jumps |= part->kind == PART_JUMP;
 	if (part->kind == PART_DOORBELL)
 		*VECTOR_ADD(&in->graph->doorbells) = part->doorbell;
 	else if (part->kind == PART_FLOOR)
@@ -339,6 +340,8 @@ static void close_graph(struct graph_reader *reading, struct graph *graph)
 		struct graph_kernel *row = *each;
 		uint64_t *outcomes = row->timing.counts.outcomes;
 
+		if (graph->jumps)
+			row->executions = 0;
 		outcomes[OUTCOME_UNFINISHED] -=
 			MIN_OF(outcomes[OUTCOME_UNFINISHED],
 			       outcomes[OUTCOME_MEASURED] + outcomes[OUTCOME_OVERRUN]);

@@ -30,6 +30,7 @@ struct graph {
 	int32_t device;
 	enum trace_graph_origin origin;
 	bool abandoned;
+	bool jumps; /* so a replay may run each task any number of times */
 	uint32_t kernels;
 	uint32_t streams;
 	uint32_t task_groups;

@@ -77,6 +77,7 @@ static void write_part(struct graph_events *events, const struct trace_part *par
 		[PART_STREAM] = "stream",     [PART_KERNEL] = "kernel",
 		[PART_DOORBELL] = "doorbell", [PART_ADVANCE] = "advance",
 		[PART_FLOOR] = "floor",	      [PART_ABANDONED] = "abandoned",
+		[PART_JUMP] = "jump",
 	};
 	struct row row;
 

@@ -113,7 +113,9 @@ static void describe_kernel(struct row *row, const void *item, const void *summa
 		      VALUE_IF(!kernel->blocks_varied, COUNT_VALUE(ROW_BLOCKS(key))));
 	row_add_spare(row, "tasks", "Tasks", SPARE_SIZE, COUNT_VALUE(tasks->tasks));
 	row_add(row, "executions", "Executions",
-		runs_of(line->graph ?: &no_graph, tasks->executions));
+		line->graph && line->graph->jumps
+			? NO_VALUE
+			: runs_of(line->graph ?: &no_graph, tasks->executions));
 	describe_times(row, &tasks->timing, &line->times);
 	row_add(row, "total_us", "Total", TIME_VALUE(line->total_us));
 	row_add_spare(row, NULL, "Share", SPARE_SHARE, SHARE_VALUE(line->share));
@@ -233,9 +235,12 @@ static void explain_stamps(const struct summary *summary, const struct page *pag
 	const struct graph_summary *lines = &summary->graphs;
 	uint64_t outcomes = 0;
 	double floor_us = NAN;
+	bool stampable = false;
 
-	foreach(line, &lines->graphs)
+	foreach(line, &lines->graphs) {
 		floor_us = fmax(floor_us, line->floor_us);
+		stampable |= line->graph->origin == GRAPH_CAPTURED && line->graph->kernels;
+	}
 	for (size_t outcome = 0; outcome < OUTCOME_KINDS; outcome++)
 		outcomes += lines->of_kernels.outcomes[outcome];
 	if (!isnan(floor_us))
@@ -243,7 +248,7 @@ static void explain_stamps(const struct summary *summary, const struct page *pag
 			 "Stamps: their floor is %s. Each time of a kernel in a graph includes it, "
 			 "and the graph's own time includes the stamps.",
 			 spelled(TIME_VALUE(floor_us)).text);
-	else if (!outcomes && lines->kernels.count && summary->profile->graphs.replays)
+	else if (!outcomes && stampable && lines->kernels.count && summary->profile->graphs.replays)
 		page_say(page, "For the times of the kernels inside a graph, use `npuinject time "
 			       "--graph-kernels`.");
 	explain_untimed(&lines->of_kernels, "execution in a graph", "executions in graphs", page);

@@ -29,6 +29,7 @@ enum trace_part_kind {
 	PART_ADVANCE,	/* the runtime's task that advances the doorbells before it */
 	PART_FLOOR,	/* ours: stamps around a kernel that does nothing */
 	PART_ABANDONED, /* the capture failed */
+	PART_JUMP,	/* a task that chooses which others run */
 };
 
 /* An RDMA write context. The producer index is bits 32-47 of the value. */
