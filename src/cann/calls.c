@@ -137,6 +137,11 @@ int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size)
 	return cann_unnoticed(TWINS(aclrtGetFunctionName, rtsFuncGetName, function, size, name));
 }
 
+int cann_function_of_symbol(const void *symbol, aclrtFuncHandle *function)
+{
+	return cann_unnoticed(TWINS(aclrtGetFuncBySymbol, rtGetFuncBySymbol, symbol, function));
+}
+
 int cann_parameter_count(const void *function, size_t *count)
 {
 	return cann_unnoticed(

@@ -41,6 +41,7 @@ int cann_capture_of(aclrtStream stream, aclmdlRI *model);
 int cann_exchange_capture_mode(aclmdlRICaptureMode *mode);
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);
+int cann_function_of_symbol(const void *symbol, aclrtFuncHandle *function);
 int cann_parameter_count(const void *function, size_t *count);
 int cann_parameter(const void *function, size_t index, size_t *offset, size_t *size);
 

@@ -5,6 +5,7 @@
 
 #include "base/peek.h"
 #include "cann/calls.h"
+#include "core/kernels.h"
 #include "core/session.h"
 
 struct parameters {
@@ -16,13 +17,18 @@ struct parameters {
 };
 
 /* The runtime refuses this only for a kernel whose launch in this form it refuses too. */
-static const struct parameters *parameters_of(struct kernel *kernel, const void *function)
+static const struct parameters *parameters_of(struct kernel *kernel, const struct kernel_ref *ref)
 {
 	struct parameters *parameters = kernel->parameters, *none = NULL;
+	aclrtFuncHandle function = (aclrtFuncHandle)ref->handle;
 	size_t count;
 
-	if (parameters || session.runtime_inherited || cann_parameter_count(function, &count))
+	if (parameters || session.runtime_inherited)
 		return parameters;
+	/* A launch takes a host symbol or a handle. These take a handle, and 9.1 does not check. */
+	if ((kernel_by_handle(ref) && cann_function_of_symbol(ref->handle, &function)) ||
+	    cann_parameter_count(function, &count))
+		return NULL;
 	parameters = malloc(sizeof(*parameters) + count * sizeof(parameters->each[0]));
 	if (!parameters)
 		return NULL;
@@ -67,8 +73,7 @@ size_t arguments_read(struct kernel *kernel, const struct launch *launch,
 	if (arguments->form == ARGUMENTS_BUILT)
 		return builder_read(arguments->at, bytes);
 	if (arguments->form == ARGUMENTS_ARRAY)
-		return pack_array(parameters_of(kernel, launch->kernel.handle), arguments->at,
-				  bytes);
+		return pack_array(parameters_of(kernel, &launch->kernel), arguments->at, bytes);
 	return 0;
 }
 
@@ -95,8 +100,7 @@ bool arguments_are_readable(struct kernel *kernel, const struct launch *launch)
 	const struct arguments *arguments = &launch->arguments;
 
 	if (arguments->form == ARGUMENTS_ARRAY)
-		return array_is_readable(parameters_of(kernel, launch->kernel.handle),
-					 arguments->at);
+		return array_is_readable(parameters_of(kernel, &launch->kernel), arguments->at);
 	return arguments->form != ARGUMENTS_BLOCK ||
 	       (peek_bytes(NULL, arguments->at,
 			   MIN_OF(arguments->bytes, (size_t)SEEN_ARGUMENT_BYTES)) &&

@@ -84,6 +84,13 @@ test_signatures_see_scalars_and_inline_data_but_not_addresses() {
 		[["add", 6], ["add", 12], ["spin", 2], ["spin", 4]]'
 }
 
+test_arguments_are_seen_in_a_launch_by_host_symbol() {
+	run record "$APP" by_symbol
+	expect_json report.json '[.kernels[].launches] == [1, 1]'
+	run bench "$APP" by_symbol
+	expect_json report.json '[.kernels[].samples] == [32, 32]'
+}
+
 test_allocations_and_copies_have_sizes_and_directions() {
 	run record "$APP" memory
 	expect_equal "$(records 'select(.bytes > 0) | [.api, .bytes, .direction // .place]')" \

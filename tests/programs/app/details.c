@@ -71,6 +71,20 @@ STORY(signatures)
 	end(stream);
 }
 
+/* by_symbol: `add` with two amounts, only ever named by its host symbol, as with <<<>>>. */
+STORY(by_symbol)
+{
+	static char symbol;
+	aclrtStream stream = begin();
+	uintptr_t total = allocate(64);
+
+	MUST(rtRegisterFuncSymbol(load(test_object()), &symbol, "add", NULL));
+	for (uint64_t amount = 1; amount <= 2; amount++)
+		MUST(aclrtLaunchKernelWithArgsArray(&symbol, 1, stream, NULL,
+						    (void *[]){ &total, &amount }));
+	end(stream);
+}
+
 /* memory: each call moves a number of bytes of its own. */
 STORY(memory)
 {
