@@ -63,6 +63,7 @@ struct session {
 	/* Forked from a process that had a device: the runtime here has lost its threads. */
 	bool runtime_inherited;
 	struct thread *_Atomic exiting_thread;
+	void (*leave_runtime)(void); /* an exit handler: it runs each listener's `exiting`, once */
 	struct options options;
 	/* Guards changes to every registry. Never held across a runtime call. */
 	pthread_mutex_t lock;

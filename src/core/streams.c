@@ -128,6 +128,18 @@ static void describe_chip(void)
 	registries_unlock();
 }
 
+/*
+ * By now the runtime has opened its chip's library and started its threads. An older exit handler
+ * would find those threads stopped, and that library's static objects destroyed.
+ */
+static void get_ahead_in_exit(void)
+{
+	static atomic_flag done = ATOMIC_FLAG_INIT;
+
+	if (!atomic_flag_test_and_set(&done))
+		atexit(session.leave_runtime);
+}
+
 static void describe_context(struct context *context, int32_t device)
 {
 	aclrtStream default_handle;
@@ -144,6 +156,7 @@ static void describe_context(struct context *context, int32_t device)
 	registries_unlock();
 	describe_chip();
 	failures_listen();
+	get_ahead_in_exit();
 }
 
 static struct context *ask_for_context(struct thread *thread)

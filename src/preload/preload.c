@@ -86,12 +86,12 @@ static void say_where_the_run_is(const struct settings *settings)
 			    : "");
 }
 
-static void at_exit(void)
+static void leave_runtime(void)
 {
 	struct thread *thread;
 	bool was_inside;
 
-	if (state != RECORDING)
+	if (state != RECORDING || session.exiting_thread)
 		return;
 	thread = this_thread != &stranger ? this_thread : preload_welcome();
 	if (!thread)
@@ -111,7 +111,13 @@ static void at_exit(void)
 	if (session.options.paused && !was_inside)
 		windows_end();
 	call_guard(thread, was_inside);
+}
 
+static void at_exit(void)
+{
+	leave_runtime();
+	if (!session.exiting_thread)
+		return;
 	trace_mark_exit(threads_are_launching() ? TRACE_EXITED_MID_LAUNCH : TRACE_EXITED);
 	if (!settings_get()->supervised)
 		say_where_the_run_is(settings_get());
@@ -289,6 +295,7 @@ static bool start(const struct settings *settings, bool simulated)
 	session.options = settings->options;
 	session.simulated = simulated;
 	session.rpc = &rpc_listener;
+	session.leave_runtime = leave_runtime;
 	choose_mode(modes[session.options.mode]);
 	if (session.options.graph_kernels)
 		session_listen(LISTENER_STAMPS, &stamps_listener);

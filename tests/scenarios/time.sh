@@ -178,6 +178,12 @@ test_samples_still_queued_at_exit_are_collected() {
 	expect_row spin '.samples == 10'
 }
 
+test_exit_waits_while_the_runtime_is_still_whole() {
+	expect_status 0 preloaded NPUINJECT_MODE=time "$APP" fails_during_exit
+	expect_match err 'device-error: a task timed out'
+	expect_no_match err 'simulator: '
+}
+
 test_exit_gives_up_on_a_stuck_stream_and_names_the_kernel() {
 	expect_status 3 npuinject time --sim -o run --wait-limit 1 "$APP" unfinished stuck
 	expect_match err "gave up waiting for spin after 1 s.*--exclude"

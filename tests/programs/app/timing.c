@@ -88,6 +88,17 @@ STORY(unfinished)
 		MUST(LAUNCH(function, 1, stream, 5000));
 }
 
+/* A wait before its launch runs out, and so fails, a second after the program has begun to exit. */
+STORY(fails_during_exit)
+{
+	aclrtStream stream = begin();
+	aclrtNotify never;
+
+	MUST(aclrtCreateNotify(&never, 0));
+	MUST(aclrtWaitAndResetNotify(never, stream, 1));
+	MUST(LAUNCH(kernel("spin"), 1, stream, 5000));
+}
+
 /* two_streams together|ordered: one launch on each, started at one moment or one after the other.
  */
 STORY(two_streams)
