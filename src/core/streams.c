@@ -228,7 +228,7 @@ static void end_context(struct context *context)
 static bool device_is_open(struct thread *thread, int32_t device)
 {
 	for (const struct context *context = contexts; context; context = context->next)
-		if (context->device == device && (context->references > 0 || context->created))
+		if (context->device == device && context_is_open(context))
 			return true;
 	/* Only now: a thread that has let go of a device must not ask while another resets it. */
 	return context_learn(thread) && thread->context->device == device;
@@ -255,6 +255,8 @@ void context_observe(struct call *call, const struct operation *operation)
 		return;
 	if (operation->kind == OP_SWITCH_CONTEXT) {
 		context = ask_for_context(call->thread);
+		if (context && operation->switched != BY_HANDLE)
+			context->opened_at = clock_ticks();
 		if (context && operation->switched == BY_SETTING_DEVICE)
 			context->references++;
 		if (context && operation->switched == BY_CREATING)

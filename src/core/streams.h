@@ -16,6 +16,7 @@ struct context {
 	int32_t device;
 	atomic_int references; /* set-device calls less resets, of a device's default context */
 	atomic_bool created;   /* by the program, and not yet destroyed */
+	_Atomic uint64_t opened_at; /* when either last rose */
 	struct stream *default_stream;
 	/*
 	 * Advances when the context may have ended. Threads that had it then ask the runtime again.
@@ -88,6 +89,11 @@ void context_observe(struct call *call, const struct operation *operation);
 
 /* Whether a reset, a destroy or a finalize is one that the context may not survive. */
 bool operation_ends(const struct operation *operation, const struct context *context);
+
+static inline bool context_is_open(const struct context *context)
+{
+	return context->references > 0 || context->created;
+}
 
 /* The lists only grow, at the front, so they can be walked without a lock. */
 struct context *contexts_first(void);

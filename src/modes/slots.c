@@ -31,6 +31,7 @@ static atomic_bool idle;
 static pthread_mutex_t round_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t rounds;
 static atomic_uint suspensions;
+static uint64_t suspended_at;
 
 static struct trace_cursor cursor;
 
@@ -65,6 +66,7 @@ struct slots *slots_add(const struct graph *graph, unsigned level, uint32_t tick
 	slots->graph = graph;
 	slots->graph_id = graph->id;
 	slots->context = graph->context;
+	slots->device = graph->context->device;
 	slots->next = newest;
 	newest = slots;
 	return slots;
@@ -236,19 +238,30 @@ void slots_suspend(void)
 	for (; newest && rounds < enough && clock_ns(CLOCK_MONOTONIC) < deadline; usleep(100))
 		duty_wake(&duty);
 	pthread_mutex_lock(&round_lock);
-	suspensions++;
+	if (!suspensions++)
+		suspended_at = clock_ticks();
 	pthread_mutex_unlock(&round_lock);
+}
+
+/* Memory outlives its context, but not its device. If that was closed, the address is another's. */
+static struct context *open_throughout(int32_t device)
+{
+	struct context *context = contexts_first();
+
+	while (context && !(context->device == device && context_is_open(context) &&
+			    context->opened_at < suspended_at))
+		context = context->next;
+	return context;
 }
 
 void slots_resume(void)
 {
 	pthread_mutex_lock(&round_lock);
-	for (struct slots *slots = newest, *next; slots; slots = next) {
+	for (struct slots *slots = --suspensions ? NULL : newest, *next; slots; slots = next) {
 		next = slots->next;
-		if (has_lost_its_graph(slots))
+		if (has_lost_its_graph(slots) && !(slots->context = open_throughout(slots->device)))
 			forget(slots);
 	}
-	suspensions--;
 	pthread_mutex_unlock(&round_lock);
 	slots_attend();
 }

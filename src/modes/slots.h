@@ -10,8 +10,9 @@ struct slots {
 	uint32_t tick_ns;
 	const struct graph *graph;
 	uint32_t graph_id; /* the entry may come to serve another graph */
-	const struct context *context;
-	uint64_t done; /* replays that were read, or lost */
+	int32_t device;
+	const struct context *context; /* to reach it by */
+	uint64_t done;		       /* replays that were read, or lost */
 	struct slots *next;
 	uint32_t
 		parts[]; /* by column: what ran since the stamp before; 0 for nothing of interest */
@@ -32,7 +33,7 @@ void slots_attend(void);
 
 /*
  * Waits for what the device has written so far to be read, and keeps the monitor from the device
- * until resumed. Resuming forgets the rings that went with a context.
+ * until resumed. Resuming forgets the rings that went with a device.
  */
 void slots_suspend(void);
 void slots_resume(void);

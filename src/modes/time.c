@@ -1,4 +1,5 @@
 /* `time`: each selected launch is timed once, in place, without making the program wait. */
+#include "cann/calls.h"
 #include "modes/footprint.h"
 #include "modes/modes.h"
 #include "modes/overlap.h"
@@ -112,9 +113,15 @@ static void before_ending(struct call *call, const struct operation *operation)
 {
 	contexts_at_close = contexts_first();
 	footprint_begin();
-	for (struct context *context = contexts_at_close; context; context = context->next)
-		if (operation_ends(operation, context))
-			sampler_close(context, call->thread);
+	for (struct context *context = contexts_at_close; context; context = context->next) {
+		if (!operation_ends(operation, context))
+			continue;
+		/* What is ours would outlive the context, and its end unbinds the thread again. */
+		if (operation->kind == OP_DESTROY_CONTEXT && context->created &&
+		    !context_learn(call->thread))
+			cann_set_context(context->handle);
+		sampler_close(context, call->thread);
+	}
 	footprint_end();
 }
 

@@ -179,6 +179,12 @@ test_slots_live_as_long_as_their_graph() {
 	expect_json report.json '[.graph_kernels[].samples] == [5, 5, 5]'
 }
 
+test_a_context_takes_our_memory_along_though_its_device_stays_open() {
+	run time --graph-kernels --cache clear "$APP" contexts
+	expect_equal "$(cat out)" 0
+	expect_json report.json '[.graph_kernels[] | [.blocks, .samples]] == [range(1; 5) | [., .]]'
+}
+
 test_stamps_are_refused_with_a_reason() {
 	run time --sim=Ascend310P1 --graph-kernels "$APP" graph 3
 	expect_match err 'graph-kernels is refused: the cores of Ascend310P1 have no counter'

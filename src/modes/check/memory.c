@@ -372,8 +372,7 @@ static bool find_context(void)
 	if (context_learn(session.exiting_thread))
 		return true;
 	for (const struct context *context = contexts_first(); context; context = context->next)
-		if ((context->references > 0 || context->created) &&
-		    !cann_set_context(context->handle))
+		if (context_is_open(context) && !cann_set_context(context->handle))
 			return true;
 	return false;
 }

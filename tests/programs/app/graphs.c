@@ -217,6 +217,14 @@ static size_t free_memory(void)
 	return left;
 }
 
+/* Ours is given back by another thread. */
+static void print_memory_lost(size_t before)
+{
+	for (int tries = 0; free_memory() != before && tries < 20000; tries++)
+		usleep(1000);
+	printf("%zu\n", before - free_memory());
+}
+
 static void use_a_graph(aclrtStream stream, uint32_t blocks, bool destroy)
 {
 	aclmdlRI graph;
@@ -244,15 +252,37 @@ STORY(lives)
 	printf("%d\n", aclmdlRICaptureEnd(stream, &(aclmdlRI){ NULL }));
 	for (uint32_t blocks = 1; blocks <= 3; blocks++)
 		use_a_graph(stream, blocks, true);
-	for (int tries = 0; free_memory() != before && tries < 20000; tries++)
-		usleep(1000);
-	printf("%zu\n", before - free_memory());
+	print_memory_lost(before);
 	use_a_graph(stream, 4, false);
 	MUST(aclrtResetDevice(0));
 	MUST(aclrtSetDevice(0));
 	stream = new_stream();
 	use_a_graph(stream, 5, false);
 	end(stream);
+}
+
+/* contexts: prints how much memory three of them take away for good, each ending with a graph. */
+STORY(contexts)
+{
+	aclrtStream stream = begin();
+	aclrtContext context;
+	size_t before;
+
+	use_a_graph(stream, 1, false);
+	before = free_memory();
+	for (uint32_t blocks = 2; blocks <= 4; blocks++) {
+		MUST(aclrtCreateContext(&context, 0));
+		use_a_graph(new_stream(), blocks, false);
+		if (blocks == 4) { /* which leaves the thread with no context */
+			aclrtContext brief;
+
+			MUST(aclrtCreateContext(&brief, 0));
+			MUST(aclrtDestroyContext(brief));
+		}
+		MUST(aclrtDestroyContext(context));
+	}
+	MUST(aclrtSetDevice(0));
+	print_memory_lost(before);
 }
 
 /* built: a model made of a bound stream, which is run by both kinds of call. */
