@@ -1,4 +1,4 @@
-/* Whether a time changed between two sets of runs. docs/gate.md has the reasoning. */
+/* Whether a time changed between two sets of runs. docs/compare.md has the reasoning. */
 #ifndef NPUINJECT_ANALYSIS_CHANGE_H
 #define NPUINJECT_ANALYSIS_CHANGE_H
 

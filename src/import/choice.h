@@ -1,4 +1,4 @@
-/* Which of an autotuner's candidates it chose. docs/commands.md gives the rules. */
+/* Which of an autotuner's candidates it chose. docs/formats.md gives the rules. */
 #ifndef NPUINJECT_IMPORT_CHOICE_H
 #define NPUINJECT_IMPORT_CHOICE_H
 

@@ -1,4 +1,4 @@
-/* A comparison's columns, and its JSON. docs/gate.md lists the keys, which must not change. */
+/* A comparison's columns, and its JSON. docs/compare.md lists the keys, which must stay. */
 #include "output/compare.h"
 #include "output/json.h"
 #include "output/report.h"

@@ -1,4 +1,4 @@
-/* The columns of the report's tables. docs/commands.md lists their keys, which must not change. */
+/* The columns of the report's tables. docs/formats.md lists their keys, which must not change. */
 #include <string.h>
 
 #include "output/activity.h"

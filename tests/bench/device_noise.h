@@ -1,4 +1,4 @@
-/* Made-up kernel times, as noisy as msprof's on a 910B. docs/gate.md lists the parts. */
+/* Made-up kernel times, as noisy as msprof's on a 910B. docs/compare.md lists the parts. */
 #ifndef NPUINJECT_BENCH_DEVICE_NOISE_H
 #define NPUINJECT_BENCH_DEVICE_NOISE_H
 

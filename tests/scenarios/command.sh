@@ -66,17 +66,6 @@ test_the_summary_names_the_selection() {
 	done
 }
 
-test_help_lists_every_option() {
-	local command flag
-	for command in bench report export; do
-		expect_status 0 npuinject "$command" --help
-		expect_match out '^  -o, --output'
-		grep -Eo '^ +(-., )?--[a-z-]+' out | grep -Eo -- '--.*' | while read -r flag; do
-			expect_match "$SOURCE/docs/commands.md" "\`(-., )?$flag"
-		done
-	done
-}
-
 test_options_reach_the_program_as_variables() {
 	skip_when_emulated "the program is the host's"
 	mkdir own

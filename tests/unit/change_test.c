@@ -1,4 +1,4 @@
-/* The wanted values were worked out with SciPy and NumPy, from the formulas in docs/gate.md. */
+/* The wanted values were worked out with SciPy and NumPy, from the formulas in docs/compare.md. */
 #include <math.h>
 
 #include "analysis/change.h"
