@@ -232,6 +232,7 @@ START_TEST(launches_by_array_and_symbol)
 
 	FAILS(aclrtGetFuncBySymbol(&stub, &found), INVALID_DEVICE_FUNCTION);
 	OK(rtRegisterFuncSymbol(binary, &stub, "add_1", NULL));
+	FAILS(aclrtFunctionGetParamCount(&stub, &size), INVALID_HANDLE);
 	OK(aclrtGetFuncBySymbol(&stub, &found));
 	ck_assert_ptr_eq(found, function);
 	OK(aclrtLaunchKernelWithArgsArray(&stub, 1, stream, NULL, values));

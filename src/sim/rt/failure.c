@@ -92,6 +92,9 @@ bool stream_reclaim(struct stream *stream)
 
 	if (!task || stream->reclaimer)
 		return false;
+	if (back_end_has_ended)
+		say_once("the real runtime reads freed memory to report a failure this late in the "
+			 "exit");
 	stream->reclaimer = &this_thread;
 	call_back(task);
 	stream->reclaimer = NULL;

@@ -262,32 +262,31 @@ rtError_t sim_rtFunctionGetAttribute(rtFuncHandle handle, rtFuncAttribute attrib
 	return 0;
 }
 
-static int described_kernel(const void *symbol, const struct object_kernel **kernel)
+/* Unlike a launch, these take no host symbol. CANN 9.1 would follow one as if it were a handle. */
+static int described_kernel(const struct function *function, const struct object_kernel **kernel)
 {
-	struct function *function;
-
-	TRY(function_by_symbol(symbol, &function));
+	TRY(handle_check(HANDLE_FUNCTION, function));
 	*kernel = function->kernel;
 	REQUIRE_OR(*kernel, quietly_unsupported());
 	REQUIRE((*kernel)->has_parameters);
 	return 0;
 }
 
-rtError_t sim_rtFunctionGetParamCount(const void *symbol, size_t *count)
+rtError_t sim_rtFunctionGetParamCount(const void *handle, size_t *count)
 {
 	const struct object_kernel *kernel;
 
 	REQUIRE(count);
-	TRY(described_kernel(symbol, &kernel));
+	TRY(described_kernel(handle, &kernel));
 	*count = kernel->parameter_count;
 	return 0;
 }
 
-rtError_t sim_rtFunctionGetParamInfo(const void *symbol, size_t index, size_t *offset, size_t *size)
+rtError_t sim_rtFunctionGetParamInfo(const void *handle, size_t index, size_t *offset, size_t *size)
 {
 	const struct object_kernel *kernel;
 
-	TRY(described_kernel(symbol, &kernel));
+	TRY(described_kernel(handle, &kernel));
 	REQUIRE(index < kernel->parameter_count && (offset || size));
 	if (offset)
 		*offset = kernel->parameters[index].offset;

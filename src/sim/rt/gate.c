@@ -13,6 +13,7 @@
 EXPORTED const char npusim_marker[] = "npuinject simulator";
 
 __thread struct thread this_thread;
+atomic_bool back_end_has_ended;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress;
@@ -85,6 +86,11 @@ __attribute__((constructor)) static void on_load(void)
 	atexit(shut_down);
 }
 
+static void end_back_end(void)
+{
+	back_end_has_ended = true;
+}
+
 int not_modelled(const char *name)
 {
 	static struct map said;
@@ -102,6 +108,8 @@ static int enter(const char *name, bool modelled)
 		this_thread.tid = (int)syscall(SYS_gettid);
 	if (!started) {
 		started = true;
+		/* The real one opens its chip's library now, and that is the first to end. */
+		atexit(end_back_end);
 		pthread_atfork(runtime_lock, runtime_unlock, after_fork_in_child);
 		if (!settings_read())
 			refusal = ACL_ERROR_RT_NO_DEVICE;

@@ -6,6 +6,7 @@
 #define NPUINJECT_SIM_RT_RUNTIME_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "sim/device/l2.h"
@@ -77,6 +78,7 @@ struct thread {
 };
 
 extern __thread struct thread this_thread;
+extern atomic_bool back_end_has_ended;
 extern struct device devices[MAX_DEVICES];
 
 /* gate.c */
