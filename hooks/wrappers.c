@@ -33,8 +33,9 @@ static int free_within(struct operation *operation, int (*issue)(const void *con
 		       const void *const *saved)
 {
 	operation->memory.saved = saved;
-	if (session.mode && session.mode->freeing_within)
-		session.mode->freeing_within(&operation->memory);
+	if (session.mode && session.mode->freeing_within &&
+	    session.mode->freeing_within(&operation->memory))
+		return 0;
 	return issue(saved);
 }
 

@@ -23,8 +23,9 @@ struct mode {
 	void (*exiting)(void);
 	void (*window_ends)(void);	   /* the last chance to write into it */
 	const struct mode *in_collectives; /* with no device work, for the calls that HCCL makes */
-	/* Of a free that is not recorded. It may change the address in `saved`. */
-	void (*freeing_within)(const struct memory_operation *memory);
+	/* Of a free that is not recorded. It may change `saved`, or keep the memory and say true.
+	 */
+	bool (*freeing_within)(const struct memory_operation *memory);
 };
 
 /* Who is told of operations: in this order before one, and in the other after it. */

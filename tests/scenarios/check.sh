@@ -296,12 +296,15 @@ test_leaks_are_grouped_by_where_they_were_made() {
 }
 
 test_a_free_inside_another_call_is_undone_too() {
+	local layout call
 	for layout in "$SIM" "$SIM-split"; do
-		rm -rf run
-		expect_status 0 preloaded LD_LIBRARY_PATH="$layout" LD_PRELOAD="$SHIM:$PROGRAMS/finalizer.so" \
-			NPUINJECT_MODE=check NPUINJECT_CHECKS=memory,leak "$GUARDED" freed_by_a_finalizer
-		npuinject report run --format json >report.json
-		expect_json report.json '.findings == [] and .checked.allocations == 1'
+		for call in reset query collective; do
+			rm -rf run
+			expect_status 0 preloaded LD_LIBRARY_PATH="$layout" LD_PRELOAD="$SHIM:$PROGRAMS/finalizer.so" \
+				NPUINJECT_MODE=check NPUINJECT_CHECKS=memory,leak "$GUARDED" freed_inside $call
+			npuinject report run --format json >report.json
+			expect_json report.json '.findings == [] and .checked.allocations == 1'
+		done
 	done
 }
 

@@ -65,11 +65,14 @@ static void exiting(void)
 			row->hooks->exiting();
 }
 
-static void freeing_within(const struct memory_operation *memory)
+static bool freeing_within(const struct memory_operation *memory)
 {
+	bool kept = false;
+
 	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
 		if (checking(row->needed_by) && row->hooks->freeing_within)
-			row->hooks->freeing_within(memory);
+			kept |= row->hooks->freeing_within(memory);
+	return kept;
 }
 
 /* HCCL may free, inside one of its calls, what it has allocated outside them. */
@@ -78,8 +81,7 @@ static void before_in_collective(struct call *call, const struct operation *oper
 	const struct memory_operation *memory = &operation->memory;
 
 	if (operation->kind == OP_MEMORY && memory->action == TRACE_FREE) {
-		freeing_within(memory);
-		call->result = memory->issue(memory->saved);
+		call->result = freeing_within(memory) ? 0 : memory->issue(memory->saved);
 		call->answered = true;
 	}
 }

@@ -182,6 +182,12 @@ static void before_allocation(struct call *call, const struct memory_operation *
 		answer(call, 0);
 }
 
+/* With the blocks locked, and one hold of the caller's. A queued reading also writes the guards. */
+static bool is_in_use(const struct block *block)
+{
+	return checking(CHECK_MEMORY) && block->state == BLOCK_LIVE && block->holds > 1;
+}
+
 /* Straight to the runtime, under the address that it knows. False if its guards may yet be read. */
 static bool free_now(struct call *call, const struct memory_operation *memory, struct block *block)
 {
@@ -190,7 +196,7 @@ static bool free_now(struct call *call, const struct memory_operation *memory, s
 
 	blocks_lock();
 	before = block->state;
-	in_use = checking(CHECK_MEMORY) && before == BLOCK_LIVE && block->holds > 1;
+	in_use = is_in_use(block);
 	if (!in_use)
 		block_move(block, BLOCK_RELEASED);
 	blocks_unlock();
@@ -338,19 +344,22 @@ static void after_range_query(struct call *call, const struct operation *operati
 }
 
 /* Our own frees come here too where ACL reaches rt through us, but their blocks are released. */
-static void freeing_within(const struct memory_operation *memory)
+static bool freeing_within(const struct memory_operation *memory)
 {
 	struct block *block =
 		memory->place == PLACE_DEVICE ? block_hold((uintptr_t)memory->address) : NULL;
+	bool kept = false;
 
 	blocks_lock();
 	if (block && block_has_guards(block) && block->state != BLOCK_QUARANTINED &&
 	    block->start == (uintptr_t)memory->address) {
+		kept = is_in_use(block) && !memory->syncs_context;
 		*(void **)memory->saved[0] = (void *)block->base;
-		block_move(block, BLOCK_RELEASED);
+		block_move(block, kept ? BLOCK_QUARANTINED : BLOCK_RELEASED);
 	}
 	blocks_unlock();
 	block_let_go(block);
+	return kept;
 }
 
 const struct mode guard_hooks = {

@@ -136,9 +136,10 @@ static void before_giving_back(struct call *call, const struct operation *operat
 	going = take(subject_of(operation));
 }
 
-static void freeing_within(const struct memory_operation *memory)
+static bool freeing_within(const struct memory_operation *memory)
 {
 	free(take(subject_of(&(struct operation){ .kind = OP_MEMORY, .memory = *memory })));
+	return false;
 }
 
 static void after_giving_back(struct call *call, const struct operation *operation)

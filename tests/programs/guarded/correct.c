@@ -1,5 +1,6 @@
 /* Programs that are right, in ways that a sanitizer could take for wrong. */
 #include <dlfcn.h>
+#include <hccl/hccl.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -431,11 +432,21 @@ STORY(freed_by_a_destructor)
 	MUST(aclrtDestroyStream(stream));
 }
 
-STORY(freed_by_a_finalizer)
+/* freed_inside reset|query|collective: while a launch that names it, and no more, is held up. */
+STORY(freed_inside)
 {
 	aclrtStream stream = begin();
+	uintptr_t (*make_workspace)(void) = dlsym(RTLD_DEFAULT, "make_workspace");
+	__typeof__(HcclBarrier) *barrier = dlsym(RTLD_DEFAULT, "HcclBarrier");
+	aclrtNotify gate;
 
-	((any_function *)dlsym(RTLD_DEFAULT, "make_workspace"))();
-	poke(stream, 0, 0, 0);
+	MUST(aclrtCreateNotify(&gate, 0));
+	MUST(aclrtWaitAndResetNotify(gate, stream, 0));
+	poke(stream, make_workspace(), 0, 0);
+	if (!strcmp(words[0], "query"))
+		MUST(aclrtGetDeviceCount(&(uint32_t){ 0 }));
+	if (!strcmp(words[0], "collective"))
+		MUST(barrier(NULL, NULL));
+	MUST(aclrtRecordNotify(gate, NULL));
 	end(stream);
 }
