@@ -101,9 +101,9 @@ size_t index_of(const char *name, const char *const *names, size_t count)
 void add_tally(struct object object, const char *key, const char *const *names, size_t count,
 	       uint64_t *counts)
 {
-	const cJSON *item;
+	const cJSON *tally = object_at(object, key).json;
 
-	cJSON_ArrayForEach(item, object_at(object, key).json)
+	for (const cJSON *item = tally ? tally->child : NULL; item; item = item->next)
 		counts[index_of(item->string, names, count)] +=
-		(uint64_t)fmax(0, number_of(object.intake, item, key));
+			(uint64_t)fmax(0, number_of(object.intake, item, key));
 }

@@ -16,7 +16,7 @@ expect_same_again() {
 }
 
 timed_process() {
-	trace <<-END
+	trace 0 <<-END
 		machine here host=10000
 		fact mode time
 		launch first host=99 at=100 ns=100000
