@@ -126,10 +126,24 @@ int cann_capture_of(aclrtStream stream, aclmdlRI *model)
 				     rtStreamGetCaptureInfo, (stream, &status, model)));
 }
 
-int cann_exchange_capture_mode(aclmdlRICaptureMode *mode)
+static int exchange_capture_mode(aclmdlRICaptureMode *mode)
 {
 	return EITHER(aclmdlRICaptureThreadExchangeMode, (mode), rtThreadExchangeCaptureMode,
 		      ((rtStreamCaptureMode *)mode));
+}
+
+struct relaxation cann_relax(bool needed)
+{
+	aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
+	bool taken = needed && !exchange_capture_mode(&mode);
+
+	return (struct relaxation){ taken, mode };
+}
+
+void cann_end_relaxation(struct relaxation relaxation)
+{
+	if (relaxation.taken)
+		exchange_capture_mode(&relaxation.before);
 }
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size)

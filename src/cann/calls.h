@@ -38,7 +38,18 @@ int cann_destroy_stream(aclrtStream stream);
 
 /* The model that the stream is capturing into, or NULL. Only on a chip that can capture. */
 int cann_capture_of(aclrtStream stream, aclmdlRI *model);
-int cann_exchange_capture_mode(aclmdlRICaptureMode *mode);
+
+/*
+ * A capture refuses blocking copies from every thread that is not in the relaxed mode. A chip that
+ * has no captures refuses that mode, so the program's threads take it only when it is `needed`.
+ */
+struct relaxation {
+	bool taken;
+	aclmdlRICaptureMode before;
+};
+
+struct relaxation cann_relax(bool needed);
+void cann_end_relaxation(struct relaxation relaxation);
 
 int cann_function_name(aclrtFuncHandle function, char *name, uint32_t size);
 int cann_function_of_symbol(const void *symbol, aclrtFuncHandle *function);

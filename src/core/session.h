@@ -23,8 +23,7 @@ struct mode {
 	void (*exiting)(void);
 	void (*window_ends)(void);	   /* the last chance to write into it */
 	const struct mode *in_collectives; /* with no device work, for the calls that HCCL makes */
-	/* Of a free that is not recorded. It may change `saved`, or keep the memory and say true.
-	 */
+	/* Of a free that is not recorded. It may change `saved`. True: it keeps the memory. */
 	bool (*freeing_within)(const struct memory_operation *memory);
 };
 

@@ -34,15 +34,12 @@ struct wreck {
 	char piece[PIECE_BYTES];
 };
 
-/* A chip that has no captures refuses to change the mode, so that is done only during one. */
 static int copy_beside_captures(void *to, uint64_t from, size_t bytes)
 {
-	aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
-	bool relaxed = any_capture_is_open() && !cann_exchange_capture_mode(&mode);
+	struct relaxation relaxation = cann_relax(any_capture_is_open());
 	int error = cann_copy(to, (const void *)from, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
 
-	if (relaxed)
-		cann_exchange_capture_mode(&mode);
+	cann_end_relaxation(relaxation);
 	return error;
 }
 

@@ -147,9 +147,7 @@ static void read_ring(struct slots *slots, uint64_t last)
 /* A copy needs a context. In relaxed mode no capture of another thread refuses it. */
 static bool borrow_context(const struct context *context)
 {
-	aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
-
-	return !cann_set_context(context->handle) && !cann_exchange_capture_mode(&mode);
+	return !cann_set_context(context->handle) && cann_relax(true).taken;
 }
 
 static void forget(struct slots *gone)

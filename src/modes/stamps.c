@@ -32,17 +32,10 @@ static struct map lanes;
 static const struct device_kernel *stamp;
 static uint32_t tick_ns;
 
-/* Our copies are none of the capture's business. Returns the mode to go back to. */
-static aclmdlRICaptureMode set_capture_mode(aclmdlRICaptureMode mode)
-{
-	cann_exchange_capture_mode(&mode);
-	return mode;
-}
-
 static void load_stamp(const struct context *context)
 {
 	struct target target = describe_target(context);
-	aclmdlRICaptureMode mode;
+	struct relaxation relaxation;
 
 	tick_ns = target.chip.tick_ns;
 	if (!tick_ns) {
@@ -51,9 +44,9 @@ static void load_stamp(const struct context *context)
 			 soc_name());
 		return;
 	}
-	mode = set_capture_mode(ACL_MODEL_RI_CAPTURE_MODE_RELAXED);
+	relaxation = cann_relax(true);
 	stamp = device_kernel_load(&target, JOB_STAMP, CLEAR_OWN);
-	set_capture_mode(mode);
+	cann_end_relaxation(relaxation);
 	if (!stamp)
 		log_once("--graph-kernels is refused: there is no stamp kernel for %s. "
 			 "`npuinject build-kernels` makes one",
@@ -104,10 +97,10 @@ static bool close_interval(struct lane *lane)
 
 static void add_ring(struct lane *lane)
 {
-	aclmdlRICaptureMode mode = set_capture_mode(ACL_MODEL_RI_CAPTURE_MODE_RELAXED);
+	struct relaxation relaxation = cann_relax(true);
 
 	lane->slots = slots_add(lane->stream->in.graph, lane->rings++, tick_ns);
-	set_capture_mode(mode);
+	cann_end_relaxation(relaxation);
 }
 
 /* Two stamps around a kernel that does nothing. */

@@ -30,10 +30,7 @@ static int enter(const struct context *context)
 		return 0;
 	generation = context->generation;
 	error = cann_set_context(context->handle);
-	/* Or another thread's capture would refuse this one's copies. */
-	if (!error && !current)
-		cann_exchange_capture_mode(
-			&(aclmdlRICaptureMode){ ACL_MODEL_RI_CAPTURE_MODE_RELAXED });
+	cann_relax(!error && !current);
 	if (!error)
 		current = context;
 	return error;

@@ -80,40 +80,36 @@ size_t watches_of(struct block *block, uintptr_t from, size_t most, struct watch
 	return count;
 }
 
-/* A capture refuses blocking copies, from every thread that has not said it knows better. */
-static bool begin_copies(aclmdlRICaptureMode *mode)
+static struct relaxation begin_copies(void)
 {
 	footprint_begin();
-	*mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
-	return any_capture_is_open() && !cann_exchange_capture_mode(mode);
+	return cann_relax(any_capture_is_open());
 }
 
-static void end_copies(bool exchanged, aclmdlRICaptureMode mode)
+static void end_copies(struct relaxation relaxation)
 {
-	if (exchanged)
-		cann_exchange_capture_mode(&mode);
+	cann_end_relaxation(relaxation);
 	footprint_end();
 }
 
 bool watches_paint(const struct watch *watches, size_t count)
 {
-	aclmdlRICaptureMode mode;
-	bool exchanged = begin_copies(&mode), painted = exchanged || !any_capture_is_open();
+	struct relaxation relaxation = begin_copies();
+	bool painted = relaxation.taken || !any_capture_is_open();
 
 	for (size_t at = 0; painted && at < count; at++)
 		painted = !guard_paint(&watches[at].span);
-	end_copies(exchanged, mode);
+	end_copies(relaxation);
 	return painted;
 }
 
 void watches_read(const struct watch *watches, size_t count)
 {
-	aclmdlRICaptureMode mode;
-	bool exchanged = begin_copies(&mode);
+	struct relaxation relaxation = begin_copies();
 	struct guard_damage damage;
 
 	for (const struct watch *watch = watches; watch < watches + count; watch++) {
-		if ((!exchanged && any_capture_is_open()) || guard_read(&watch->span, &damage)) {
+		if ((!relaxation.taken && any_capture_is_open()) || guard_read(&watch->span, &damage)) {
 			tally(TALLY_UNREAD);
 		} else if (damage.end) {
 			watch_report(watch, &damage);
@@ -121,7 +117,7 @@ void watches_read(const struct watch *watches, size_t count)
 				guard_paint(&watch->span);
 		}
 	}
-	end_copies(exchanged, mode);
+	end_copies(relaxation);
 }
 
 static void spell_details(char *text, const struct watch *watch, const struct guard_damage *damage,
