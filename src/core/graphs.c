@@ -111,12 +111,16 @@ static void free_groups(struct graph *graph)
 	}
 }
 
-static void end_graph(struct graph *graph)
+/* Another thread may have been given the handle since the call that ended it began. */
+static void end_graph(struct graph *graph, uint64_t call_start)
 {
-	release_streams(graph);
 	registries_lock();
-	graph->alive = false;
-	free_groups(graph);
+	if (graph->made_at < call_start) {
+		release_streams(graph);
+		graph->ended_at = clock_ticks();
+		graph->alive = false;
+		free_groups(graph);
+	}
 	registries_unlock();
 }
 
@@ -124,23 +128,45 @@ void graphs_forget_context(const struct context *context)
 {
 	for (struct graph *graph = graphs; graph; graph = graph->next)
 		if (graph->alive && graph->context == context)
-			end_graph(graph);
+			end_graph(graph, UINT64_MAX);
+}
+
+static struct graph *take_rested(void)
+{
+	struct graph *oldest = NULL;
+	unsigned resting = 0;
+
+	for (struct graph *graph = graphs; graph; graph = graph->next) {
+		resting += !graph->alive;
+		if (!graph->alive && (!oldest || graph->ended_at < oldest->ended_at))
+			oldest = graph;
+	}
+	if (resting <= RESTING_ENTRIES)
+		return NULL;
+	map_put(&graphs_by_handle, (uintptr_t)oldest->handle, 0, 0);
+	return oldest;
+}
+
+static struct graph *new_graph(void)
+{
+	struct graph *graph = calloc(1, sizeof(*graph));
+
+	if (!graph || !(graph->whole = malloc(sizeof(*graph->whole) + NAME_SIZE))) {
+		free(graph);
+		return NULL;
+	}
+	graph->next = graphs;
+	return graphs = graph;
 }
 
 static struct graph *entry_of(const void *handle)
 {
 	struct graph *graph = (struct graph *)map_get(&graphs_by_handle, (uintptr_t)handle, 0);
 
-	if (graph)
-		return graph;
-	graph = calloc(1, sizeof(*graph));
-	if (!graph || !(graph->whole = malloc(sizeof(*graph->whole) + NAME_SIZE))) {
-		free(graph);
-		return NULL;
+	if (!graph && (graph = take_rested() ?: new_graph())) {
+		graph->handle = handle;
+		map_put(&graphs_by_handle, (uintptr_t)handle, 0, (uintptr_t)graph);
 	}
-	graph->next = graphs;
-	map_put(&graphs_by_handle, (uintptr_t)handle, 0, (uintptr_t)graph);
-	graphs = graph;
 	return graph;
 }
 
@@ -234,7 +260,7 @@ static void end_capture(struct stream *stream, int result)
 	set_graph(stream, NULL, false);
 	if (graph && result) {
 		graph_add_part(graph, stream, &(struct trace_part){ .kind = PART_ABANDONED });
-		end_graph(graph);
+		end_graph(graph, UINT64_MAX);
 	} else if (graph) {
 		release_streams(graph);
 	}
@@ -317,10 +343,9 @@ void graphs_observe(struct call *call, const struct operation *operation)
 
 	if (call->stream)
 		observe_stream(call->stream, operation, call->result);
-	/* Another thread may have been given the handle already. */
 	else if (operation->kind == OP_DESTROY_GRAPH && !call->result &&
-		 (graph = graph_find(operation->model)) && graph->made_at < call->start)
-		end_graph(graph);
+		 (graph = graph_find(operation->model)))
+		end_graph(graph, call->start);
 }
 
 static uint64_t count_replay(struct graph *graph, bool recorded)

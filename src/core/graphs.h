@@ -1,6 +1,6 @@
 /*
  * The registry of graphs: which streams are making one, what it holds, and how often it has run.
- * Entries are never freed, and serve again when the runtime reuses a handle.
+ * Entries are never freed, and serve again when the runtime reuses a handle or they have rested.
  */
 #ifndef NPUINJECT_CORE_GRAPHS_H
 #define NPUINJECT_CORE_GRAPHS_H
@@ -9,14 +9,15 @@
 #include "trace/format_graphs.h"
 
 struct graph {
-	uint32_t id; /* in the trace */
+	_Atomic uint32_t id; /* in the trace */
 	enum trace_graph_origin origin;
 	atomic_bool alive;
 	atomic_bool has_step_kernel;
-	struct context *context;
-	struct kernel *whole; /* stands for it in selection and in messages */
-	uint64_t made_at;
-	_Atomic uint64_t replays; /* that the runtime accepted */
+	const void *handle;
+	struct context *_Atomic context;
+	struct kernel *whole;	    /* stands for it in selection and in messages */
+	uint64_t made_at, ended_at; /* under the registries' lock */
+	_Atomic uint64_t replays;   /* that the runtime accepted */
 	/* The latest unbroken run of those that were recorded, which a paused process does not. */
 	_Atomic uint64_t unrecorded;
 	_Atomic uint64_t recorded_through;

@@ -15,6 +15,7 @@ static struct map trace_ids; /* by device and the runtime's id, which the runtim
 static struct context *_Atomic contexts;
 static struct stream *_Atomic streams;
 static char soc[64];
+static atomic_bool soc_is_known;
 
 struct context *contexts_first(void)
 {
@@ -28,7 +29,7 @@ struct stream *streams_first(void)
 
 const char *soc_name(void)
 {
-	return soc;
+	return soc_is_known ? soc : "";
 }
 
 static uint32_t trace_id(int32_t device, int32_t runtime_id)
@@ -59,9 +60,33 @@ static struct stream *new_stream(struct context *context)
 	return stream;
 }
 
+static struct stream *take_rested(void)
+{
+	struct stream *oldest = NULL;
+	unsigned resting = 0;
+
+	for (struct stream *stream = streams; stream; stream = stream->next) {
+		if (stream->alive || stream == stream->context->default_stream)
+			continue;
+		resting++;
+		if (!oldest || stream->ended_at < oldest->ended_at)
+			oldest = stream;
+	}
+	if (resting <= RESTING_ENTRIES)
+		return NULL;
+	map_put(&streams_by_handle, (uintptr_t)oldest->handle, 0, 0);
+	return oldest;
+}
+
+enum stream_origin {
+	STREAM_DEFAULT,
+	STREAM_CREATED,
+	STREAM_UNSEEN,
+};
+
 /* The handle is NULL only for a default stream on a runtime that will not tell its handle. */
 static struct stream *describe_stream(struct context *context, aclrtStream handle, bool detached,
-				      bool origin_unknown)
+				      enum stream_origin origin)
 {
 	struct stream *stream;
 	int32_t runtime_id;
@@ -72,16 +97,17 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 	registries_lock();
 	stream = handle ? (struct stream *)map_get(&streams_by_handle, (uintptr_t)handle, 0)
 			: context->default_stream;
+	if (!stream && origin == STREAM_CREATED)
+		stream = take_rested();
 	if (!stream)
 		stream = new_stream(context);
 	if (stream) {
 		stream->id = trace_id(context->device, runtime_id);
 		stream->runtime_id = runtime_id;
 		stream->handle = handle;
-		if (stream->context != context)
-			stream->context = context;
+		stream->context = context;
 		stream->detached = detached;
-		stream->origin_unknown = origin_unknown;
+		stream->origin_unknown = origin == STREAM_UNSEEN;
 		stream->described_at = clock_ticks();
 		stream->bound = false;
 		graphs_forget_stream(stream);
@@ -120,11 +146,13 @@ static void describe_chip(void)
 
 	if (cann_soc_name(name, sizeof(name)))
 		return;
-	if (!*soc && cann_version(version))
+	if (!soc_is_known && cann_version(version))
 		trace_define_fact(TRACE_FACT_CANN_VERSION, version);
 	registries_lock();
-	if (!*soc && trace_define_fact(TRACE_FACT_SOC, name))
+	if (!soc_is_known && trace_define_fact(TRACE_FACT_SOC, name)) {
 		memcpy(soc, name, sizeof(soc));
+		soc_is_known = true;
+	}
 	registries_unlock();
 }
 
@@ -149,7 +177,7 @@ static void describe_context(struct context *context, int32_t device)
 		context->device = device;
 	if (cann_default_stream(&default_handle))
 		default_handle = NULL;
-	default_stream = describe_stream(context, default_handle, false, false);
+	default_stream = describe_stream(context, default_handle, false, STREAM_DEFAULT);
 	registries_lock();
 	if (context->default_stream != default_stream)
 		context->default_stream = default_stream;
@@ -192,7 +220,19 @@ struct stream *stream_learn(struct thread *thread, aclrtStream handle)
 
 	if (stream || !context || !handle || session.runtime_inherited)
 		return stream;
-	return describe_stream(context, handle, false, true);
+	return describe_stream(context, handle, false, STREAM_UNSEEN);
+}
+
+/* Another thread may have been given the handle since the call that ended it began. */
+static void end_stream(struct stream *stream, uint64_t call_start)
+{
+	registries_lock();
+	if (stream->alive && stream->described_at < call_start) {
+		graphs_forget_stream(stream);
+		stream->ended_at = clock_ticks();
+		stream->alive = false;
+	}
+	registries_unlock();
 }
 
 void stream_observe(struct call *call, const struct operation *operation)
@@ -203,13 +243,9 @@ void stream_observe(struct call *call, const struct operation *operation)
 	if (operation->kind == OP_CREATE_STREAM && done && !session.runtime_inherited &&
 	    context_learn(call->thread))
 		call->stream = describe_stream(call->thread->context, operation->stream,
-					       operation->detached, false);
-	/* Another thread may have been given the handle already. */
-	if (operation->kind == OP_DESTROY_STREAM && done && stream &&
-	    stream->described_at < call->start) {
-		graphs_forget_stream(stream);
-		stream->alive = false;
-	}
+					       operation->detached, STREAM_CREATED);
+	if (operation->kind == OP_DESTROY_STREAM && done && stream)
+		end_stream(stream, call->start);
 }
 
 static void end_context(struct context *context)
@@ -219,10 +255,8 @@ static void end_context(struct context *context)
 	context->references = 0;
 	graphs_forget_context(context);
 	for (struct stream *stream = streams; stream; stream = stream->next)
-		if (stream->context == context) {
-			graphs_forget_stream(stream);
-			stream->alive = false;
-		}
+		if (stream->context == context)
+			end_stream(stream, UINT64_MAX);
 }
 
 static bool device_is_open(struct thread *thread, int32_t device)

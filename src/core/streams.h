@@ -1,6 +1,6 @@
 /*
- * The registry of contexts and streams. Entries are never freed, and serve again when the runtime
- * reuses a handle, so a pointer to one is always safe to follow.
+ * The registry of contexts and streams. Entries are never freed, so a pointer to one is always safe
+ * to follow. One serves again when the runtime reuses its handle, or a stream's when it has rested.
  */
 #ifndef NPUINJECT_CORE_STREAMS_H
 #define NPUINJECT_CORE_STREAMS_H
@@ -10,6 +10,15 @@
 #include "core/graphs.h"
 #include "core/samples.h"
 #include "core/watch.h"
+
+/*
+ * So many streams, or graphs, may have ended before the oldest one's entry goes to a new handle.
+ * Those rest because the call that ended them may still be using them. We cannot wait for handles
+ * to come back: our entry may have taken the heap address of the runtime's object.
+ */
+enum {
+	RESTING_ENTRIES = 64
+};
 
 struct context {
 	aclrtContext handle;
@@ -33,13 +42,13 @@ struct stream {
 	int32_t runtime_id;
 	atomic_bool alive;
 	bool origin_unknown; /* we did not see it made, so its flags could be any */
-	bool detached;
+	atomic_bool detached;
 	atomic_bool bound;
 	atomic_bool capturing;
 	atomic_bool updating;
-	aclrtStream handle;
-	struct context *context;
-	uint64_t described_at;
+	_Atomic(aclrtStream) handle;
+	struct context *_Atomic context;
+	uint64_t described_at, ended_at; /* under the registries' lock */
 	struct stream_graph in;
 	struct stream_samples samples;
 	struct stream_watch watch;

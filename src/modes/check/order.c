@@ -88,6 +88,17 @@ static void forget(struct clock *clock)
 	*clock = (struct clock){ 0 };
 }
 
+static void drop_signal(const void *handle)
+{
+	struct signal *signal = (struct signal *)map_get(&signals, (uintptr_t)handle, 0);
+
+	if (!signal)
+		return;
+	map_put(&signals, (uintptr_t)handle, 0, 0);
+	forget(&signal->clock);
+	free(signal);
+}
+
 static void doubt(struct clock *clock, enum order_doubt how)
 {
 	clock->doubt = MAX_OF(clock->doubt, how);
@@ -193,16 +204,19 @@ static bool is_step(const struct operation *operation, enum order_step step)
 	return operation->kind == OP_ORDER && operation->order.step == step;
 }
 
-/* Another thread can act on a signal before the call that raises it has returned. */
+/* Another thread can act on a signal, or be given its handle, before the call has returned. */
 void order_before(struct call *call, const struct operation *operation)
 {
 	struct lane *lane;
 
-	if (operation->kind != OP_RECORD_EVENT && operation->kind != OP_ORDER)
+	if (operation->kind != OP_RECORD_EVENT && operation->kind != OP_ORDER &&
+	    operation->kind != OP_DESTROY_EVENT)
 		return;
 	pthread_mutex_lock(&lock);
 	lane = live_lane(call);
-	if (operation->kind == OP_RECORD_EVENT)
+	if (operation->kind == OP_DESTROY_EVENT)
+		drop_signal(operation->event);
+	else if (operation->kind == OP_RECORD_EVENT)
 		raise_signal(signal_of(operation->event), lane, false);
 	else if (is_step(operation, ORDER_RECORD_NOTIFY))
 		raise_signal(signal_of(operation->order.handle), lane, true);

@@ -1,0 +1,96 @@
+/* The registries of streams and graphs, on a runtime that never gives a handle twice. */
+#include "cann/real.h"
+#include "core/streams.h"
+#include "unit.h"
+
+enum {
+	ROUNDS = 10 * RESTING_ENTRIES
+};
+
+static struct thread thread;
+static char handles[ROUNDS + 1];
+
+static aclError get_context(aclrtContext *context)
+{
+	*context = &thread;
+	return 0;
+}
+
+static aclError get_device(int32_t *device)
+{
+	*device = 0;
+	return 0;
+}
+
+static void do_nothing(void)
+{
+}
+
+static void stand_in_for_runtime(void)
+{
+	session.leave_runtime = do_nothing;
+	real_functions[API_aclrtGetCurrentContext] = get_context;
+	real_functions[API_aclrtGetDevice] = get_device;
+}
+
+static struct stream *tell(mode_hook *observe, struct stream *stream, struct operation operation)
+{
+	struct call call = { .thread = &thread, .start = UINT64_MAX, .stream = stream };
+
+	observe(&call, &operation);
+	return call.stream;
+}
+
+static struct stream *create_stream(void *handle)
+{
+	return tell(stream_observe, NULL, (struct operation){ OP_CREATE_STREAM, .stream = handle });
+}
+
+/* Each entry is the one that ended longest ago, or else is new. */
+static void expect_turns(const void *const *entries)
+{
+	for (size_t at = 0; at < ROUNDS; at++)
+		for (size_t earlier = 0; earlier < at; earlier++)
+			if ((entries[at] == entries[earlier]) !=
+			    ((at - earlier) % (RESTING_ENTRIES + 1) == 0))
+				ck_abort_msg("the entries of rounds %zu and %zu", earlier, at);
+}
+
+START_TEST(streams_take_turns_at_the_entries_that_have_rested)
+{
+	const struct stream *lasting = create_stream(&handles[ROUNDS]);
+	const void *entries[ROUNDS];
+
+	for (size_t at = 0; at < ROUNDS; at++) {
+		struct stream *stream = create_stream(&handles[at]);
+
+		ck_assert_ptr_eq(entries[at] = stream_find(&thread, &handles[at]), stream);
+		ck_assert(!at || !stream_find(&thread, &handles[0]));
+		tell(stream_observe, stream, (struct operation){ .kind = OP_DESTROY_STREAM });
+	}
+	expect_turns(entries);
+	ck_assert_ptr_eq(stream_find(&thread, &handles[ROUNDS]), lasting);
+}
+
+START_TEST(graphs_take_turns_at_the_entries_that_have_rested)
+{
+	struct stream *stream = create_stream(&handles[ROUNDS]);
+	const void *entries[ROUNDS];
+
+	for (size_t at = 0; at < ROUNDS; at++) {
+		tell(graphs_observe, stream,
+		     (struct operation){ OP_BIND_STREAM, .model = &handles[at], .begins = true });
+		ck_assert_ptr_nonnull(entries[at] = graph_find(&handles[at]));
+		ck_assert(!at || !graph_find(&handles[0]));
+		tell(graphs_observe, NULL,
+		     (struct operation){ OP_DESTROY_GRAPH, .model = &handles[at] });
+	}
+	expect_turns(entries);
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, stand_in_for_runtime, NULL);
+	tcase_add_test(tests, streams_take_turns_at_the_entries_that_have_rested);
+	tcase_add_test(tests, graphs_take_turns_at_the_entries_that_have_rested);
+}
