@@ -240,7 +240,8 @@ static void close_channel(struct channel *channel, bool idle)
 			idle &= entered && !link_write(link->address, NULL, 0, 0);
 		link_loosen(link);
 	}
-	if (idle && entered) {
+	/* At exit, another thread may have launched since we looked. */
+	if (idle && entered && !session.exiting_thread) {
 		mailbox_close(&channel->mailbox);
 		if (channel->heap.start)
 			cann_free((void *)channel->heap.start);

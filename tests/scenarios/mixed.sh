@@ -35,3 +35,10 @@ test_two_threads_that_reset_a_device_at_once_close_its_mailbox() {
 	expect_equal "$(grep -c '^aclrtResetDevice ' calls)" 16
 	[ "$(grep -c '^aclrtHostRegister ' calls)" -ge 8 ] || fail "4 devices had 2 lives each, and shared mailboxes"
 }
+
+# Another thread may be launching a kernel that calls the host.
+test_an_exit_leaves_the_mailbox_where_kernels_can_reach_it() {
+	NPUSIM_FAIL=aclrtDestroyEvent:1+ NPUSIM_CALLS=calls expect_status 9 preloaded "$MIXED"
+	expect_match calls '^aclrtHostRegister '
+	expect_no_match calls '^aclrtHostUnregister '
+}
