@@ -2,6 +2,7 @@
 #ifndef NPUINJECT_CORE_DRAFT_H
 #define NPUINJECT_CORE_DRAFT_H
 
+#include "core/stacks.h"
 #include "core/streams.h"
 
 struct draft {
@@ -12,7 +13,7 @@ struct draft {
 
 ALWAYS_INLINE bool needs_tail(const struct call *call)
 {
-	return call->result || session.options.stacks || call->end - call->start > UINT32_MAX;
+	return call->result || stacks_are_on() || call->end - call->start > UINT32_MAX;
 }
 
 ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct call *call, size_t bytes)

@@ -8,7 +8,7 @@
 void draft_write_tail(struct trace_tail *tail, const struct call *call)
 {
 	tail->result = call->result;
-	tail->stack = session.options.stacks ? stack_capture() : 0;
+	tail->stack = stacks_are_on() ? stack_capture() : 0;
 	/* The counters of two processors can disagree a little when a thread moves between them. */
 	tail->ticks = call->end > call->start ? call->end - call->start : 0;
 }

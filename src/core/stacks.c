@@ -26,19 +26,28 @@ _Static_assert(__builtin_types_compatible_p(unwinder, __typeof__(unw_backtrace))
 	       "unw_backtrace has changed");
 #endif
 
-static unwinder *_Atomic unwind;
+static unwinder *_Atomic unwind = backtrace;
 static struct map stacks;  /* by depth and the hash of the frames */
 static struct map modules; /* by the hash of the path and of the build id */
 
+extern void __tsan_init(void) __attribute__((weak, visibility("default")));
+
 /* Linked, libunwind would take over the host's C++ unwinding, so it is opened privately. */
-void stacks_prepare(void)
+static unwinder *open_libunwind(void)
 {
 	void *library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
 	unwinder *found = library ? (unwinder *)loader_dlsym()(library, "unw_backtrace") : NULL;
 
 	if (!found)
 		log_once("%s; stacks come from the C library, which is much slower", dlerror());
-	unwind = found ? found : backtrace;
+	return found ?: backtrace;
+}
+
+/* libunwind locks a mutex as late as it can in a thread's exit, which crashes ThreadSanitizer. */
+void stacks_prepare(void)
+{
+	if (!__tsan_init)
+		unwind = open_libunwind();
 }
 
 struct module_search {

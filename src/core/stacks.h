@@ -4,7 +4,19 @@
 #ifndef NPUINJECT_CORE_STACKS_H
 #define NPUINJECT_CORE_STACKS_H
 
-#include <stdint.h>
+#include "base/macros.h"
+#include "core/session.h"
+
+/* A window turns this on and off while other threads are making calls. */
+ALWAYS_INLINE bool stacks_are_on(void)
+{
+	return __atomic_load_n(&session.options.stacks, __ATOMIC_RELAXED);
+}
+
+static inline void stacks_turn(bool on)
+{
+	__atomic_store_n(&session.options.stacks, on, __ATOMIC_RELAXED);
+}
 
 /* Loads the unwinder. Call it before stack_capture(), with no lock held. */
 void stacks_prepare(void);

@@ -71,16 +71,20 @@ static int go_between(void *words)
 	return posix_spawn(&pid, command, NULL, &attributes, words, environment);
 }
 
+/* By this name ThreadSanitizer does not see it. It would take it for a fork, and ruin itself. */
+extern __typeof__(clone) __clone;
+
 static int start(const char *const *words)
 {
 	static _Alignas(16) char stack[64 << 10];
-	pid_t pid = clone(go_between, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, (void *)words);
+	pid_t pid =
+		__clone(go_between, stack + sizeof(stack), CLONE_VM | CLONE_VFORK, (void *)words);
 	int status = 0;
 
 	/* Emulators and some sandboxes allow no other exit signal. */
 	if (pid < 0 && errno == EINVAL)
-		pid = clone(go_between, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
-			    (void *)words);
+		pid = __clone(go_between, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+			      (void *)words);
 	if (pid < 0)
 		return errno;
 	waitpid(pid, &status, __WALL);

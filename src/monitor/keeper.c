@@ -127,7 +127,7 @@ static void complete(const struct window *window)
 	else if (owner && owner->deliver)
 		owner->deliver(path);
 	if (window->state == WINDOW_CLOSING) {
-		session.options.stacks = keeper.had_stacks;
+		stacks_turn(keeper.had_stacks);
 		window_retire();
 	}
 }
@@ -226,7 +226,7 @@ void keeper_prepare(const struct keeper_setup *setup)
 	if (!prepared)
 		stacks_asked_for = session.options.stacks;
 	prepared = true;
-	session.options.stacks = stacks_asked_for;
+	stacks_turn(stacks_asked_for);
 	keeper = (struct keeper){ .setup = *setup, .had_stacks = stacks_asked_for };
 	windows_prepare(setup->standby, &duty);
 	steps_prepare();
@@ -278,7 +278,7 @@ static bool start(const struct window_request *request, const struct window_owne
 		return REFUSE("it cannot write to %.300s: %s",
 			      *request->folder ? request->folder : keeper.setup.folder,
 			      status == -EEXIST ? "that holds another run" : strerror(-status));
-	session.options.stacks |= request->stacks;
+	stacks_turn(keeper.had_stacks || request->stacks);
 	window_arm(&window);
 	keep_time(keeper.requested_ns);
 	duty_wake(&duty);

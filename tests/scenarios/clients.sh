@@ -65,11 +65,13 @@ test_pypto_by_a_handle_on_libruntime() {
 }
 
 test_python_ctypes() {
+	skip_under thread "Python lacks its runtime"
 	skip_when_emulated "Python is the host's"
 	expect_seen python3 "$SOURCE/tests/programs/clients/client.py"
 }
 
 test_tilelang_through_ctypes() {
+	skip_under thread "Python lacks its runtime"
 	skip_when_emulated "Python is the host's"
 	expect_seen python3 "$SOURCE/tests/programs/clients/client.py" "$PROGRAMS/rt_plugin.so" chevrons
 }
@@ -103,15 +105,28 @@ library_path() {
 }
 
 test_vllm_with_jemalloc() {
+	skip_under 'thread address' "jemalloc takes the place of its allocator"
 	jemalloc=$(library_path libjemalloc.so.2) || skip "$jemalloc"
 	expect_seen_beside "$jemalloc" "$LOOKING" handle libascendcl.so thread aclnn
 }
 
 test_address_sanitizer() {
+	skip_under 'thread valgrind' "it brings ASan"
 	skip_when_emulated "ASan does not run there"
 	asan=$(CC=gcc library_path libasan.so) || skip "$asan"
 	export ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0
 	expect_seen_beside "$asan" NPUINJECT_STACKS=1 "$LOOKING" handle libascendcl.so aclnn
+}
+
+test_a_thread_that_gave_a_stack_ends_under_thread_sanitizer() {
+	skip_when_emulated "TSan does not run there"
+	skip_under 'address valgrind' "it brings TSan"
+	tsan=$(CC=gcc library_path libtsan.so) || skip "$tsan"
+	export TSAN_OPTIONS=report_bugs=0
+	bare LD_PRELOAD="$tsan" "$LOOKING" handle libascendcl.so aclnn || skip "TSan does not run here"
+	expect_status 0 preloaded LD_PRELOAD="$tsan:$SHIM" NPUINJECT_STACKS=1 \
+		"$LOOKING" handle libascendcl.so thread aclnn
+	expect_equal "$(launches '.stack != null' | uniq -c | xargs)" "3 true"
 }
 
 test_a_second_interposer() {

@@ -44,3 +44,8 @@ expect_json() {
 skip_when_emulated() {
 	[ -z "${EMULATED:-}" ] || skip "under qemu-user: $*"
 }
+
+# skip_under CHECKERS REASON: they are any of thread, address and valgrind, as in scripts/stress.
+skip_under() {
+	[[ " $1 " != *" ${CHECKER:-none} "* ]] || skip "under $CHECKER: ${*:2}"
+}
