@@ -41,3 +41,15 @@ build() {
 staged_prefix() {
 	echo "$BUILD/stage$(build print-prefix)"
 }
+
+# install_launchers FILE: each program that was built becomes NAME.guest, and FILE takes its place.
+install_launchers() {
+	local program
+	find "$BUILD" -name sysroot -prune -o -type f -perm -u+x ! -name '*.guest' -print |
+		while read -r program; do
+			if [[ $(readelf -l "$program" 2>/dev/null) == *'interpreter: '* ]]; then
+				mv "$program" "$program.guest"
+				cp "$1" "$program"
+			fi
+		done
+}

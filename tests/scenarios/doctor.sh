@@ -156,6 +156,7 @@ test_a_call_that_fails_is_named() {
 }
 
 test_a_probe_that_hangs_or_crashes_fails_alone() {
+	skip_under thread "it crashes a probe on purpose"
 	skip_when_emulated "it compiles a kernel"
 	cp -a "$PREFIX" tree
 	printf '#include <npuinject/kernel.h>\nNPU_KERNEL void npuinject_empty(void) { for (;;) npusim_pause(); }\n' >k.c

@@ -253,6 +253,7 @@ test_rubbish_and_other_users_are_ignored() {
 }
 
 test_a_forked_child_registers_too() {
+	skip_under thread "the child of a process with threads may not start one"
 	skip_when_emulated "it aborts when the child of a process with threads starts one"
 	start_daemon
 	start_job calls record --dynolog=dynolog.sock

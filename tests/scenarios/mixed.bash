@@ -10,7 +10,6 @@ MODES=(
 	'check --checks all --dtype float32'
 	'record --hang-timeout 20'
 )
-CHECKER=()
 export CALLING_KERNELS=$PROGRAMS/rpc/kernels.o
 unset NPUSIM_LOG
 
@@ -30,7 +29,7 @@ ends_right() {
 
 # soak SECONDS MODE [OPTION...]
 soak() {
-	TIME_LIMIT=$(($1 + 300)) ends_right npuinject "${@:2}" --sim -o run "${CHECKER[@]}" "$MIXED" "$1"
+	TIME_LIMIT=$(($1 + 300)) ends_right npuinject "${@:2}" --sim -o run "$MIXED" "$1"
 }
 
 # count_calls FILE: leaves out an rt name that only ever follows an ACL one, and so is its inside.

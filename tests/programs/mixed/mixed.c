@@ -5,6 +5,7 @@
  *	mixed_app SECONDS	8 threads on 4 devices, with resets and forks; a line for each shift
  */
 #include <dirent.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -224,6 +225,7 @@ static long anonymous_kib(void)
 
 	if (!file)
 		err(9, "cannot read the process's status");
+	malloc_trim(0);
 	while (fgets(line, sizeof(line), file))
 		if (!strncmp(line, key, strlen(key)))
 			kib = strtol(line + strlen(key), NULL, 10);
