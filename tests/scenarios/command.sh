@@ -80,6 +80,7 @@ NPUINJECT_SIM=Ascend310P3 NPUINJECT_SKIP=2 NPUINJECT_SUPERVISED=1 NPUSIM_SOC=Asc
 }
 
 test_the_loaders_lists_are_added_to() {
+	skip_under 'thread address' "it sets ASAN_OPTIONS, and runs a program that lacks the runtime"
 	skip_when_emulated "the program is the host's"
 	LD_PRELOAD=libm.so.6 LD_LIBRARY_PATH=/mine ASAN_OPTIONS=verbosity=0 NPUSIM_LAYOUT=split \
 		expect_status 0 npuinject record --sim env

@@ -401,6 +401,7 @@ script_of() {
 }
 
 test_the_example_jobs_catch_a_slowdown() {
+	skip_under thread "it builds a program that lacks the runtime"
 	skip_when_emulated "the template is built with the host's compiler"
 	export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig GITHUB_STEP_SUMMARY=summary.md MAKEFLAGS='' ARCH=sim
 	cp -r "$SOURCE/examples/template/." .
