@@ -53,6 +53,7 @@ test_in_a_local_plugin() {
 }
 
 test_python_ctypes() {
+	skip_under thread "Python lacks its runtime"
 	skip_when_emulated "Python is the host's"
 	expect_shapes python3 -B "$SOURCE/tests/programs/python/twenty_shapes.py"
 }

@@ -9,6 +9,7 @@ LONG='test_tuned.py::test_count[<long> & slow]'
 # The second candidate is the fastest for a short input, and the third for a long one.
 prepare() {
 	skip_when_emulated "Python is the host's"
+	skip_under thread "Python lacks its runtime"
 	/usr/bin/python3 -c 'import pytest' 2>/dev/null || skip "python3-pytest is not installed"
 	cp "$SOURCE"/tests/programs/python/{binding,test_tuned}.py .
 	mkdir candidates

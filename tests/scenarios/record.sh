@@ -163,6 +163,7 @@ test_a_process_that_never_calls_the_runtime_leaves_nothing() {
 }
 
 test_the_library_needs_only_the_c_library_and_exports_only_the_table() {
+	skip_under 'thread address' "the library links its runtime"
 	expect_equal "$(readelf -d "$SHIM" | grep NEEDED | grep -Ev 'lib(c|dl|m|pthread)\.so|ld-linux' || true)" ""
 	expect_equal "$(readelf -W --dyn-syms "$SHIM" | awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@GLIBC/')" ""
 	expect_equal "$(readelf -W --dyn-syms "$SHIM" | awk '$5 == "GLOBAL" && $7 != "UND" { print $8 }' | sort)" \
@@ -175,6 +176,7 @@ test_the_library_needs_only_the_c_library_and_exports_only_the_table() {
 
 # These are older than their versions, which they got when they moved into libc.so.
 test_the_library_uses_nothing_that_glibc_2_17_lacks() {
+	skip_under 'thread address' "the library links its runtime"
 	local moved='dl(close|error|open|vsym)|f?stat|pthread_(create|detach|once|sigmask|setname_np|'
 	moved+='key_create|setspecific|condattr_setclock|mutex_(timed|try)lock|rwlock_(rd|timedwr|un)lock)'
 	readelf -W --dyn-syms "$SHIM" | sed -En 's/.* UND ([^@]+)@GLIBC_2\.([0-9]+).*/\2 \1/p' >versions

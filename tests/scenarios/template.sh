@@ -18,6 +18,7 @@ edit() {
 
 test_the_gate_passes_until_the_kernel_is_slower() {
 	skip_when_emulated "it builds a program"
+	skip_under thread "it builds a program that lacks the runtime"
 	copy_template
 	expect_status 0 make baseline
 	expect_json baseline-sim.json '.mode == "bench" and [.kernels[].name] == ["relu"]'
@@ -34,6 +35,7 @@ test_the_gate_passes_until_the_kernel_is_slower() {
 
 test_fewer_blocks_are_a_slowdown_of_the_same_kernel() {
 	skip_when_emulated "it builds a program"
+	skip_under thread "it builds a program that lacks the runtime"
 	copy_template
 	expect_status 0 make baseline
 	edit main.c 's/BLOCKS = 8/BLOCKS = 4/'
@@ -43,6 +45,7 @@ test_fewer_blocks_are_a_slowdown_of_the_same_kernel() {
 
 test_a_wrong_kernel_neither_passes_nor_replaces_the_baseline() {
 	skip_when_emulated "it builds a program"
+	skip_under thread "it builds a program that lacks the runtime"
 	copy_template
 	expect_status 2 make compare
 	expect_match err 'there is no baseline-sim.json; run .make baseline. first'

@@ -216,6 +216,7 @@ footprint() {
 test_a_thousand_windows_leak_nothing() {
 	local before after
 	skip_when_emulated "the emulator's memory is the process's"
+	skip_under 'thread address valgrind' "its memory counts as the program's"
 	NPUSIM_LOG='' start_job calls record --paused
 	"$PROGRAMS/many_windows" "${PID[job]}" 1 20
 	read -ra before < <(footprint)
@@ -230,6 +231,7 @@ test_a_thousand_windows_leak_nothing() {
 
 test_a_forked_child_listens_for_itself() {
 	skip_when_emulated "it aborts when the child of a process with threads starts one"
+	skip_under thread "the child of a process with threads may not start one"
 	start_job calls record --paused
 	ctl run start time
 	mkfifo child.in child.out

@@ -239,6 +239,8 @@ static void soak(time_t seconds)
 	struct worker workers[THREADS];
 	time_t end = time(NULL) + seconds;
 
+	/* Or each arena keeps megabytes that were freed, which hides a slow leak. */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
 	for (int device = 0; device < DEVICES; device++)
 		pthread_barrier_init(&meetings[device], NULL, THREADS / DEVICES);
 	for (int at = 0; at < THREADS; at++)
