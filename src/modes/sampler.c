@@ -95,7 +95,8 @@ static void name_card(int32_t device)
 	unsigned char uuid[16];
 	char text[2 * sizeof(uuid) + 1];
 
-	if (!REAL(aclrtDeviceGetUuid) || REAL(aclrtDeviceGetUuid)(device, (aclrtUuid *)uuid))
+	/* Not through ACL, which in CANN 8.5 logs an error when the driver has no answer. */
+	if (!REAL(rtGetDeviceUuid) || REAL(rtGetDeviceUuid)(device, (rtUuid_t *)uuid))
 		return;
 	for (size_t at = 0; at < sizeof(uuid); at++)
 		snprintf(text + 2 * at, 3, "%02x", uuid[at]);

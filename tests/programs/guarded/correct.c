@@ -74,7 +74,8 @@ STORY(pool)
 STORY(mappings)
 {
 	aclrtStream stream = begin();
-	aclrtPhysicalMemProp where = { .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
+	aclrtPhysicalMemProp where = { .memAttr = ACL_HBM_MEM_HUGE,
+				       .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
 	aclrtDrvMemHandle parts[2];
 	size_t part = 2 << 20;
 	char host[256], *start;
