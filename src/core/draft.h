@@ -11,9 +11,14 @@ struct draft {
 	bool has_tail;
 };
 
+ALWAYS_INLINE bool is_too_long(const struct call *call)
+{
+	return call->end - call->start > UINT32_MAX;
+}
+
 ALWAYS_INLINE bool needs_tail(const struct call *call)
 {
-	return call->result || stacks_are_on() || call->end - call->start > UINT32_MAX;
+	return call->result || stacks_are_on() || is_too_long(call);
 }
 
 ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct call *call, size_t bytes)

@@ -44,13 +44,14 @@ enum listener {
 enum {
 	WATCH_WINDOWS = 1 << LISTENERS, /* the process records only in windows */
 	WATCH_AWAKE = 2 << LISTENERS,	/* and has one */
+	WATCH_UNUSUAL = 4 << LISTENERS, /* no launch is usual: it has a stack, or meets the exit */
 };
 
 /* Between windows most calls pass unseen, unless a listener needs them all. These three do not. */
 static inline bool is_at_rest(uint32_t watching)
 {
-	return (watching & ~(1U << LISTENER_STEPS | 1U << LISTENER_STAMPS | 1U << LISTENER_MODE)) ==
-	       WATCH_WINDOWS;
+	return (watching & ~(1U << LISTENER_STEPS | 1U << LISTENER_STAMPS | 1U << LISTENER_MODE |
+			     WATCH_UNUSUAL)) == WATCH_WINDOWS;
 }
 
 struct session {

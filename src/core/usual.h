@@ -19,7 +19,10 @@ ALWAYS_INLINE const struct stream *usual_stream(struct thread *thread, aclrtStre
 	return thread->last_stream = stream_find(thread, handle);
 }
 
-/* Records the launch and leaves the call; or returns false, having recorded nothing. */
+/*
+ * For an accepted launch that began with nothing in session.watching. Records it and leaves the
+ * call; or returns false, having recorded nothing.
+ */
 ALWAYS_INLINE bool call_after_usual_launch(const struct call *call,
 					   const struct operation *operation)
 {
@@ -30,8 +33,8 @@ ALWAYS_INLINE bool call_after_usual_launch(const struct call *call,
 	const struct stream *stream;
 	uint32_t signature;
 
-	if (unlikely(needs_tail(call) || thread->cursor.room < sizeof(*record) ||
-		     session.exiting_thread || thread->scope_changes_seen != scope_changes ||
+	if (unlikely(is_too_long(call) || thread->cursor.room < sizeof(*record) ||
+		     thread->scope_changes_seen != scope_changes ||
 		     !is_plain_block(&launch->arguments)))
 		return false;
 	signature = signature_of_block(&launch->arguments);

@@ -97,6 +97,7 @@ static void leave_runtime(void)
 	if (!thread)
 		return;
 	session.exiting_thread = thread;
+	session.watching |= WATCH_UNUSUAL;
 	/* An exit from a signal handler may have interrupted us with a lock held. */
 	was_inside = thread->inside;
 	call_guard(thread, true);
@@ -297,6 +298,8 @@ static bool start(const struct settings *settings, bool simulated)
 	session.rpc = &rpc_listener;
 	session.leave_runtime = leave_runtime;
 	choose_mode(modes[session.options.mode]);
+	if (session.options.stacks)
+		session.watching |= WATCH_UNUSUAL;
 	if (session.options.graph_kernels)
 		session_listen(LISTENER_STAMPS, &stamps_listener);
 	if (session.options.kill)
