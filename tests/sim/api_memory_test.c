@@ -186,6 +186,9 @@ START_TEST(maps_physical_memory)
 					    &granule));
 	ck_assert_int_eq(granule, (size_t)2 * MIB);
 	OK(aclrtReserveMemAddress((void **)&addresses, 2 * granule, 0, NULL, 0));
+	properties.memAttr = ACL_HBM_MEM; /* which names no size of page */
+	ACL_REFUSES(aclrtMallocPhysical(&physical, granule, &properties, 0));
+	properties.memAttr = ACL_HBM_MEM_HUGE;
 	OK(aclrtMallocPhysical(&physical, granule, &properties, 0));
 	OK(aclrtMapMem(addresses, granule, 0, physical, 0));
 	OK(aclrtMemset(addresses, 8, 5, 8));

@@ -257,7 +257,8 @@ END_TEST
 
 START_TEST(virtual_memory_keeps_its_rules)
 {
-	aclrtPhysicalMemProp properties = { .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
+	aclrtPhysicalMemProp properties = { .memAttr = ACL_HBM_MEM_HUGE,
+					    .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
 	aclrtDrvMemHandle physical;
 	char *base;
 

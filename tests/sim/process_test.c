@@ -145,7 +145,8 @@ END_TEST
 
 static aclrtDrvMemHandle new_physical(void)
 {
-	aclrtPhysicalMemProp properties = { .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
+	aclrtPhysicalMemProp properties = { .memAttr = ACL_HBM_MEM_HUGE,
+					    .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
 	aclrtDrvMemHandle physical;
 
 	OK(aclrtMallocPhysical(&physical, GRANULE, &properties, 0));

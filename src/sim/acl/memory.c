@@ -184,7 +184,8 @@ FORWARD(aclrtCmoAsync, a0 &&a1, rtCmoAsync(a0, a1, a2 + CMO_FIRST_RT_CODE, a3))
 PASS(aclrtReserveMemAddress, a0 &&a1 &&a4 <= 1, rtReserveMemAddress)
 SAME_MODEL(aclrtReserveMemAddressNoUCMemory, aclrtReserveMemAddress)
 PASS(aclrtReleaseMemAddress, a0, rtReleaseMemAddress)
-FORWARD(aclrtMallocPhysical, a0 &&a1 &&a2 && !a3 && !a2->handleType && !a2->allocationType,
+FORWARD(aclrtMallocPhysical,
+	a0 &&a1 &&a2 && !a3 && !a2->handleType && !a2->allocationType && a2->memAttr > ACL_HBM_MEM,
 	rtMallocPhysical(a0, a1, PROPERTIES(a2), a3))
 PASS(aclrtFreePhysical, a0, rtFreePhysical)
 PASS(aclrtMapMem, a0 &&a1 &&a3 && !a4, rtMapMem)

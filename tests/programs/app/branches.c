@@ -103,7 +103,8 @@ STORY(stopped)
 /* open_to_host KIND: a kernel adds to `managed` memory, or to a `mapping`, that the host wrote. */
 STORY(open_to_host)
 {
-	aclrtPhysicalMemProp properties = { .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
+	aclrtPhysicalMemProp properties = { .memAttr = ACL_HBM_MEM_HUGE,
+					    .location.type = ACL_MEM_LOCATION_TYPE_DEVICE };
 	aclrtMemAccessDesc access = { .flags = ACL_RT_MEM_ACCESS_FLAGS_READWRITE };
 	aclrtStream stream = begin();
 	const size_t bytes = 2 << 20;
