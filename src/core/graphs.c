@@ -156,7 +156,8 @@ static struct graph *new_graph(void)
 		return NULL;
 	}
 	graph->next = graphs;
-	return graphs = graph;
+	graphs = graph;
+	return graph;
 }
 
 static struct graph *entry_of(const void *handle)
