@@ -236,6 +236,7 @@ test_a_flag_in_the_hosts_memory_will_do_before_a_free() {
 }
 
 test_a_stream_is_idle_after_a_synchronize() {
+	skip_under valgrind "the stream must become idle within about a millisecond"
 	expect_status 0 preloaded LD_PRELOAD="$SHIM:$PROGRAMS/lagging.so" NPUINJECT_MODE=check "$GUARDED" asks_again
 	expect_equal "$(cat out)" 0
 }
