@@ -109,7 +109,8 @@ void watches_read(const struct watch *watches, size_t count)
 	struct guard_damage damage;
 
 	for (const struct watch *watch = watches; watch < watches + count; watch++) {
-		if ((!relaxation.taken && any_capture_is_open()) || guard_read(&watch->span, &damage)) {
+		if ((!relaxation.taken && any_capture_is_open()) ||
+		    guard_read(&watch->span, &damage)) {
 			tally(TALLY_UNREAD);
 		} else if (damage.end) {
 			watch_report(watch, &damage);
