@@ -7,7 +7,8 @@ kernels=$BUILD/tests/sim/kernels.bin
 # build SOURCE [FLAG...]: makes ./program with the flags of the tree that $tree names.
 build() {
 	local flags
-	[ -z "${EMULATED:-}" ] || skip "builds a program"
+	skip_when_emulated "it builds a program"
+	skip_under thread "it builds a program that lacks the runtime"
 	read -ra flags < <(PKG_CONFIG_PATH=${tree:-$PREFIX}/lib/pkgconfig \
 		pkg-config --cflags --libs npuinject-sim)
 	${compiler:-$CC} -Wall -Wextra -Werror "$@" -o program "${flags[@]}"
@@ -23,6 +24,7 @@ rows() {
 }
 
 test_each_library_exports_its_rows_and_nothing_else() {
+	skip_under address "it adds symbols of its own"
 	local acl impl rt layout
 	acl=$(rows acl | sort)
 	impl=$(rows acl | sed 's/$/Impl/' | sort)

@@ -196,6 +196,7 @@ test_a_model_stream_gets_nothing_of_ours() {
 }
 
 test_set_up_is_put_off_while_a_device_synchronize_would_block_it() {
+	skip_under valgrind "a kernel must end within 1 s"
 	for mode in time bench; do
 		expect_status 0 timeout 20 npuinject $mode --sim -o $mode --wait-limit 1 "$APP" during_sync
 	done

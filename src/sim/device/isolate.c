@@ -35,6 +35,8 @@ static int keep_library_data(struct dl_phdr_info *library, size_t size, void *un
 {
 	(void)size;
 	(void)unused;
+	/* valgrind's memory too looks like any other. */
+	keeps_all |= strstr(library->dlpi_name, "/vgpreload_") != NULL;
 	for (const Elf64_Phdr *at = library->dlpi_phdr;
 	     at < library->dlpi_phdr + library->dlpi_phnum; at++)
 		if (at->p_type == PT_LOAD && (at->p_flags & PF_W))
