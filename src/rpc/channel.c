@@ -139,9 +139,6 @@ static bool look_at(struct exchange *exchange, bool *look_again)
 	if (exchange->unpublished)
 		publish(exchange);
 	owned = npu_rpc_owns(&exchange->port);
-	/* The core has just written the head and the packet, and the two misses can overlap. */
-	if (owned)
-		__builtin_prefetch(exchange->port.head + NPU_RPC_LINE);
 	*look_again = exchange->unpublished ||
 		      (owned && mailbox_fetch_slot(&exchange->channel->mailbox, &exchange->port));
 	return owned && !*look_again;

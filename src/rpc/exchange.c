@@ -33,9 +33,9 @@ static void begin(struct exchange *exchange)
 {
 	uint64_t opcode;
 
-	for (size_t at = 0; at < NPU_RPC_LINE; at++)
+	for (size_t at = 0; at < NPU_RPC_HEAD; at++)
 		exchange->head[at] = npu_load_u64(&exchange->port.head[at]);
-	opcode = exchange->head[NPU_HEAD_OPCODE];
+	opcode = (uint32_t)exchange->head[NPU_HEAD_CALL];
 	exchange->service = service_find(opcode);
 	exchange->step = 0;
 	exchange->moved = 0;
@@ -91,7 +91,7 @@ void exchange_advance(struct exchange *exchange)
 	struct npu_rpc_port *port = &exchange->port;
 	uint64_t flag = port->flag;
 
-	if (npu_load_u64(&port->head[NPU_HEAD_SERIAL]) != exchange->head[NPU_HEAD_SERIAL])
+	if (npu_load_u64(&port->head[NPU_HEAD_CALL]) != exchange->head[NPU_HEAD_CALL])
 		begin(exchange);
 	while (port->flag == flag) {
 		if (exchange->turn == TURN_CLOSE)

@@ -17,7 +17,7 @@ enum turn {
 struct exchange {
 	struct channel *channel;
 	struct npu_rpc_port port;
-	uint64_t head[NPU_RPC_LINE]; /* as it was when the call opened */
+	uint64_t head[NPU_RPC_HEAD]; /* as it was when the call opened */
 	const struct service *service;
 	enum turn turn;
 	uint32_t step; /* messages so far */

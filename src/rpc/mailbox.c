@@ -99,7 +99,7 @@ int mailbox_fetch_slot(const struct mailbox *mailbox, const struct npu_rpc_port 
 int mailbox_publish(const struct mailbox *mailbox, const struct npu_rpc_port *port,
 		    bool with_packet)
 {
-	int error = with_packet ? put(mailbox, port->head + NPU_RPC_LINE, NPU_RPC_PACKET) : 0;
+	int error = with_packet ? put(mailbox, port->head, NPU_RPC_SLOT) : 0;
 
 	return error ? error : put(mailbox, port->own, NPU_RPC_LINE);
 }

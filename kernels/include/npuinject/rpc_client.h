@@ -86,10 +86,10 @@ NPU_INLINE void npu_rpc_wait(struct npu_rpc_call *call, uint64_t *waited_ns)
 	call->live = false;
 }
 
-NPU_INLINE bool npu_rpc_open(struct npu_rpc_call *call, uint64_t opcode)
+NPU_INLINE bool npu_rpc_open(struct npu_rpc_call *call, uint32_t opcode)
 {
 	NPU_GM const uint64_t *link = npuinject_rpc_link;
-	uint64_t mailbox, patience_ns, clock, waited_ns = 0;
+	uint64_t mailbox, patience_ns, clock, calls, waited_ns = 0;
 	NPU_GM uint64_t *head;
 	bool stalled;
 
@@ -114,8 +114,8 @@ NPU_INLINE bool npu_rpc_open(struct npu_rpc_call *call, uint64_t opcode)
 		npu_store_u64(&call->port.own[NPU_PORT_STALLED], 0);
 
 	head = call->port.head;
-	npu_store_u64(&head[NPU_HEAD_SERIAL], npu_load_u64(&head[NPU_HEAD_SERIAL]) + 1);
-	npu_store_u64(&head[NPU_HEAD_OPCODE], opcode);
+	calls = npu_load_u64(&head[NPU_HEAD_CALL]) >> 32;
+	npu_store_u64(&head[NPU_HEAD_CALL], (calls + 1) << 32 | opcode);
 	npu_store_u64(&head[NPU_HEAD_LINK], npu_load_u64(&link[NPU_LINK_ID]));
 	npu_store_u64(&head[NPU_HEAD_LAUNCH], npu_load_u64(&link[NPU_LINK_LAUNCH]));
 	npu_store_u64(&head[NPU_HEAD_BLOCK], npu_block_idx());
@@ -210,7 +210,7 @@ NPU_INLINE uint64_t npu_rpc_text_bytes(struct npu_rpc_value value)
 }
 
 /* A whole call, with no answer. */
-NPU_INLINE void npu_rpc_tell(uint64_t opcode, const struct npu_rpc_value *values, uint64_t count)
+NPU_INLINE void npu_rpc_tell(uint32_t opcode, const struct npu_rpc_value *values, uint64_t count)
 {
 	struct npu_rpc_call call;
 	uint64_t words = 2 * count;

@@ -13,14 +13,26 @@
 #define NPUINJECT_RPC_PROTOCOL_H
 
 /* Changes with the protocol. */
-#define NPU_RPC_MAGIC 0x3143505255504eULL /* "NPURPC1" */
+#define NPU_RPC_MAGIC 0x3243505255504eULL /* "NPURPC2" */
+
+/* A call's head leaves two words of its line to the packet, so that a short call is one line. */
+enum {
+	NPU_HEAD_CALL, /* the opcode; and above it a count, so the host can tell when one broke off
+			*/
+	NPU_HEAD_LINK,
+	NPU_HEAD_LAUNCH,
+	NPU_HEAD_BLOCK,
+	NPU_HEAD_BLOCKS,
+	NPU_HEAD_CLOCK, /* from before any wait */
+	NPU_RPC_HEAD,
+};
 
 /* In words of 8 bytes. The cores' flags lie together, so that one copy fetches them all. */
 enum {
 	NPU_RPC_PORTS = 128,
 	NPU_RPC_LINE = 8,
-	NPU_RPC_PACKET = 7 * NPU_RPC_LINE,
-	NPU_RPC_SLOT = NPU_RPC_LINE + NPU_RPC_PACKET, /* the head, then the packet */
+	NPU_RPC_SLOT = 8 * NPU_RPC_LINE, /* the head, then the packet */
+	NPU_RPC_PACKET = NPU_RPC_SLOT - NPU_RPC_HEAD,
 	NPU_RPC_FLAGS = NPU_RPC_PORTS * NPU_RPC_LINE, /* of one side */
 	NPU_RPC_MAILBOX = 2 * NPU_RPC_FLAGS + NPU_RPC_PORTS * NPU_RPC_SLOT,
 };
@@ -39,16 +51,6 @@ enum {
 	NPU_PORT_FLAG,
 	NPU_PORT_DROPPED, /* calls given up, in all */
 	NPU_PORT_STALLED, /* the last one was, so the next does not wait */
-};
-
-enum {
-	NPU_HEAD_SERIAL, /* changes with each call, so the host can tell when one was broken off */
-	NPU_HEAD_OPCODE,
-	NPU_HEAD_LINK,
-	NPU_HEAD_LAUNCH,
-	NPU_HEAD_BLOCK,
-	NPU_HEAD_BLOCKS,
-	NPU_HEAD_CLOCK, /* from before any wait */
 };
 
 enum npu_rpc_opcode {
@@ -157,7 +159,7 @@ NPU_INLINE bool npu_rpc_try_put(struct npu_rpc_port *port, uint64_t word)
 {
 	if (!npu_rpc_take(port, NPU_RPC_WRITING))
 		return false;
-	npu_store_u64(&port->head[NPU_RPC_LINE + port->used], word);
+	npu_store_u64(&port->head[NPU_RPC_HEAD + port->used], word);
 	if (++port->used == NPU_RPC_PACKET)
 		npu_rpc_hand_over(port);
 	return true;
@@ -169,7 +171,7 @@ NPU_INLINE bool npu_rpc_try_get(struct npu_rpc_port *port, uint64_t *word)
 		npu_rpc_hand_over(port);
 	if (!npu_rpc_take(port, NPU_RPC_READING))
 		return false;
-	*word = npu_load_u64(&port->head[NPU_RPC_LINE + port->used]);
+	*word = npu_load_u64(&port->head[NPU_RPC_HEAD + port->used]);
 	if (++port->used == NPU_RPC_PACKET)
 		port->state = NPU_RPC_READ;
 	return true;

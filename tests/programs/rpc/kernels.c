@@ -76,7 +76,7 @@ NPU_INLINE uint8_t pattern(uint64_t argument, uint64_t at)
 /* The lengths lie around one, two and three packets. */
 KERNEL(stream)
 {
-	const uint64_t lengths[] = { 0, 1, 251, 439, 440, 441, 448, 888, 889, 1336, 1337, 4000 };
+	const uint64_t lengths[] = { 0, 1, 251, 455, 456, 457, 464, 920, 921, 1384, 1385, 4000 };
 	NPU_GM uint8_t *sent = (NPU_GM uint8_t *)(results + 1024 * (1 + npu_block_idx()));
 	NPU_GM uint8_t *echoed = sent + 4096;
 	uint64_t bytes = lengths[npu_block_idx() % 12];
