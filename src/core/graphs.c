@@ -141,7 +141,7 @@ static struct graph *take_rested(void)
 		if (!graph->alive && (!oldest || graph->ended_at < oldest->ended_at))
 			oldest = graph;
 	}
-	if (resting <= RESTING_ENTRIES)
+	if (!oldest || resting <= RESTING_ENTRIES)
 		return NULL;
 	map_put(&graphs_by_handle, (uintptr_t)oldest->handle, 0, 0);
 	return oldest;

@@ -72,7 +72,7 @@ static struct stream *take_rested(void)
 		if (!oldest || stream->ended_at < oldest->ended_at)
 			oldest = stream;
 	}
-	if (resting <= RESTING_ENTRIES)
+	if (!oldest || resting <= RESTING_ENTRIES)
 		return NULL;
 	map_put(&streams_by_handle, (uintptr_t)oldest->handle, 0, 0);
 	return oldest;
