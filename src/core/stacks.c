@@ -13,7 +13,7 @@
 #include "trace/writer.h"
 
 enum {
-	OUR_DEEPEST_FRAMES = 8,
+	OUR_DEEPEST_FRAMES = 16, /* with room for a build that inlines nothing */
 	MOST_STACKS = 1 << 20,
 };
 
