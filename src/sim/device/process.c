@@ -14,16 +14,25 @@ struct board *board;
 static __thread struct mailbox *mailbox;
 static __thread pid_t process;
 
+/* ThreadSanitizer would judge the child's own memory by what the host had at those addresses. */
+extern void __tsan_ignore_thread_begin(void) __attribute__((weak, visibility("default")));
+extern void __tsan_ignore_thread_end(void) __attribute__((weak, visibility("default")));
+
 /*
  * A bare clone runs nobody's fork handlers and needs no program to execute. A child that has no
  * exit signal is also hidden from wait(). qemu-user knows no such child, and gets an ordinary one.
  */
 static pid_t bare_fork(void)
 {
-	long child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+	long child;
 
+	if (__tsan_ignore_thread_begin)
+		__tsan_ignore_thread_begin();
+	child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
 	if (child < 0 && errno == EINVAL)
 		child = syscall(SYS_clone, (long)SIGCHLD, 0L, 0L, 0L, 0L);
+	if (child && __tsan_ignore_thread_end)
+		__tsan_ignore_thread_end();
 	return (pid_t)child;
 }
 
