@@ -9,10 +9,6 @@
 
 #include "base/macros.h"
 
-enum {
-	SMALLEST_PAGE = 4096
-};
-
 /*
  * The kernel answers EFAULT where we would crash. A pipe works where seccomp and emulators refuse
  * process_vm_readv, and the raw call keeps a sanitizer from judging the pointer.

@@ -18,7 +18,6 @@ enum {
 	 * Long enough to know the counter's rate to a part in a thousand if the process dies now.
 	 */
 	CALIBRATION_NS = 100000,
-	SMALLEST_PAGE = 4096,
 	LARGEST_DEFINITION = TRACE_GRANULE / 2,
 };
 

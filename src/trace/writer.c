@@ -16,8 +16,8 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct trace_output file, nowhere = { .full = true };
 static void (*wants_spare)(void);
-static struct trace_mapping
-	*_Atomic spent; /* left for the same thread to unmap, which is slow too */
+/* Unmapping is slow too, so a full chunk is left to the thread that prepares the spare. */
+static struct trace_mapping *_Atomic spent;
 
 /* One can fill while the last is being finished. */
 static struct annex {
