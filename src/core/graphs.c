@@ -32,6 +32,7 @@ enum {
 
 static struct map graphs_by_handle, groups_by_handle;
 static struct graph *_Atomic graphs;
+static struct retired retired = RETIRED_INITIALIZER(retired);
 static atomic_int capturing_streams;
 
 static mode_hook launched;
@@ -117,8 +118,8 @@ static void end_graph(struct graph *graph, uint64_t call_start)
 	registries_lock();
 	if (graph->made_at < call_start) {
 		release_streams(graph);
-		graph->ended_at = clock_ticks();
 		graph->alive = false;
+		retired_add(&retired, &graph->retiree, graph);
 		free_groups(graph);
 	}
 	registries_unlock();
@@ -129,22 +130,6 @@ void graphs_forget_context(const struct context *context)
 	for (struct graph *graph = graphs; graph; graph = graph->next)
 		if (graph->alive && graph->context == context)
 			end_graph(graph, UINT64_MAX);
-}
-
-static struct graph *take_rested(void)
-{
-	struct graph *oldest = NULL;
-	unsigned resting = 0;
-
-	for (struct graph *graph = graphs; graph; graph = graph->next) {
-		resting += !graph->alive;
-		if (!graph->alive && (!oldest || graph->ended_at < oldest->ended_at))
-			oldest = graph;
-	}
-	if (!oldest || resting <= RESTING_ENTRIES)
-		return NULL;
-	map_put(&graphs_by_handle, (uintptr_t)oldest->handle, 0, 0);
-	return oldest;
 }
 
 static struct graph *new_graph(void)
@@ -164,10 +149,13 @@ static struct graph *entry_of(const void *handle)
 {
 	struct graph *graph = (struct graph *)map_get(&graphs_by_handle, (uintptr_t)handle, 0);
 
-	if (!graph && (graph = take_rested() ?: new_graph())) {
-		graph->handle = handle;
-		map_put(&graphs_by_handle, (uintptr_t)handle, 0, (uintptr_t)graph);
-	}
+	if (!graph && (graph = retired_oldest(&retired)))
+		map_put(&graphs_by_handle, (uintptr_t)graph->handle, 0, 0);
+	if (!graph && !(graph = new_graph()))
+		return NULL;
+	retired_remove(&retired, &graph->retiree);
+	graph->handle = handle;
+	map_put(&graphs_by_handle, (uintptr_t)handle, 0, (uintptr_t)graph);
 	return graph;
 }
 

@@ -6,6 +6,7 @@
 #define NPUINJECT_CORE_GRAPHS_H
 
 #include "core/call.h"
+#include "core/retired.h"
 #include "trace/format_graphs.h"
 
 struct graph {
@@ -15,14 +16,15 @@ struct graph {
 	atomic_bool has_step_kernel;
 	const void *handle;
 	struct context *_Atomic context;
-	struct kernel *whole;	    /* stands for it in selection and in messages */
-	uint64_t made_at, ended_at; /* under the registries' lock */
-	_Atomic uint64_t replays;   /* that the runtime accepted */
+	struct kernel *whole;	  /* stands for it in selection and in messages */
+	uint64_t made_at;	  /* under the registries' lock */
+	_Atomic uint64_t replays; /* that the runtime accepted */
 	/* The latest unbroken run of those that were recorded, which a paused process does not. */
 	_Atomic uint64_t unrecorded;
 	_Atomic uint64_t recorded_through;
 	atomic_uint streams;	   /* that are still putting tasks in it */
 	struct task_group *groups; /* the newest first */
+	struct retiree retiree;
 	struct graph *next;
 };
 

@@ -14,6 +14,7 @@ static struct map contexts_by_handle;
 static struct map trace_ids; /* by device and the runtime's id, which the runtime reuses */
 static struct context *_Atomic contexts;
 static struct stream *_Atomic streams;
+static struct retired retired = RETIRED_INITIALIZER(retired);
 static char soc[64];
 static atomic_bool soc_is_known;
 
@@ -60,27 +61,15 @@ static struct stream *new_stream(struct context *context)
 	return stream;
 }
 
-static struct stream *take_rested(void)
+/* A context keeps its default stream's entry, ended or not, until it has another. */
+static void retire_if_unused(struct stream *stream)
 {
-	struct stream *oldest = NULL;
-	unsigned resting = 0;
-
-	for (struct stream *stream = streams; stream; stream = stream->next) {
-		if (stream->alive || stream == stream->context->default_stream)
-			continue;
-		resting++;
-		if (!oldest || stream->ended_at < oldest->ended_at)
-			oldest = stream;
-	}
-	if (!oldest || resting <= RESTING_ENTRIES)
-		return NULL;
-	map_put(&streams_by_handle, (uintptr_t)oldest->handle, 0, 0);
-	return oldest;
+	if (stream && !stream->alive && stream != stream->context->default_stream)
+		retired_add(&retired, &stream->retiree, stream);
 }
 
 enum stream_origin {
-	STREAM_DEFAULT,
-	STREAM_CREATED,
+	STREAM_SEEN,
 	STREAM_UNSEEN,
 };
 
@@ -97,11 +86,12 @@ static struct stream *describe_stream(struct context *context, aclrtStream handl
 	registries_lock();
 	stream = handle ? (struct stream *)map_get(&streams_by_handle, (uintptr_t)handle, 0)
 			: context->default_stream;
-	if (!stream && origin == STREAM_CREATED)
-		stream = take_rested();
+	if (!stream && (stream = retired_oldest(&retired)))
+		map_put(&streams_by_handle, (uintptr_t)stream->handle, 0, 0);
 	if (!stream)
 		stream = new_stream(context);
 	if (stream) {
+		retired_remove(&retired, &stream->retiree);
 		stream->id = trace_id(context->device, runtime_id);
 		stream->runtime_id = runtime_id;
 		stream->handle = handle;
@@ -171,16 +161,19 @@ static void get_ahead_in_exit(void)
 static void describe_context(struct context *context, int32_t device)
 {
 	aclrtStream default_handle;
-	struct stream *default_stream;
+	struct stream *default_stream, *former;
 
 	if (context->device != device)
 		context->device = device;
 	if (cann_default_stream(&default_handle))
 		default_handle = NULL;
-	default_stream = describe_stream(context, default_handle, false, STREAM_DEFAULT);
+	default_stream = describe_stream(context, default_handle, false, STREAM_SEEN);
 	registries_lock();
-	if (context->default_stream != default_stream)
+	former = context->default_stream;
+	if (former != default_stream) {
 		context->default_stream = default_stream;
+		retire_if_unused(former);
+	}
 	registries_unlock();
 	describe_chip();
 	failures_listen();
@@ -229,8 +222,8 @@ static void end_stream(struct stream *stream, uint64_t call_start)
 	registries_lock();
 	if (stream->alive && stream->described_at < call_start) {
 		graphs_forget_stream(stream);
-		stream->ended_at = clock_ticks();
 		stream->alive = false;
+		retire_if_unused(stream);
 	}
 	registries_unlock();
 }
@@ -243,7 +236,7 @@ void stream_observe(struct call *call, const struct operation *operation)
 	if (operation->kind == OP_CREATE_STREAM && done && !session.runtime_inherited &&
 	    context_learn(call->thread))
 		call->stream = describe_stream(call->thread->context, operation->stream,
-					       operation->detached, STREAM_CREATED);
+					       operation->detached, STREAM_SEEN);
 	if (operation->kind == OP_DESTROY_STREAM && done && stream)
 		end_stream(stream, call->start);
 }

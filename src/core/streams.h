@@ -8,17 +8,9 @@
 #include "base/map.h"
 #include "core/call.h"
 #include "core/graphs.h"
+#include "core/retired.h"
 #include "core/samples.h"
 #include "core/watch.h"
-
-/*
- * So many streams, or graphs, may have ended before the oldest one's entry goes to a new handle.
- * Those rest because the call that ended them may still be using them. We cannot wait for handles
- * to come back: our entry may have taken the heap address of the runtime's object.
- */
-enum {
-	RESTING_ENTRIES = 64
-};
 
 struct context {
 	aclrtContext handle;
@@ -48,10 +40,11 @@ struct stream {
 	atomic_bool updating;
 	_Atomic(aclrtStream) handle;
 	struct context *_Atomic context;
-	uint64_t described_at, ended_at; /* under the registries' lock */
+	uint64_t described_at; /* under the registries' lock */
 	struct stream_graph in;
 	struct stream_samples samples;
 	struct stream_watch watch;
+	struct retiree retiree;
 	struct stream *next;
 };
 

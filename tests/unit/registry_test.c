@@ -8,7 +8,7 @@ enum {
 };
 
 static struct thread thread;
-static char handles[ROUNDS + 1];
+static char handles[ROUNDS + 1], default_handles[ROUNDS + 1];
 
 static aclError get_context(aclrtContext *context)
 {
@@ -88,9 +88,48 @@ START_TEST(graphs_take_turns_at_the_entries_that_have_rested)
 	expect_turns(entries);
 }
 
+START_TEST(an_entry_whose_handle_came_back_is_not_given_away)
+{
+	struct stream *lasting = create_stream(&handles[ROUNDS]);
+
+	tell(stream_observe, lasting, (struct operation){ .kind = OP_DESTROY_STREAM });
+	ck_assert_ptr_eq(create_stream(&handles[ROUNDS]), lasting);
+	for (size_t at = 0; at < ROUNDS; at++) {
+		struct stream *stream = create_stream(&handles[at]);
+
+		ck_assert_ptr_ne(stream, lasting);
+		tell(stream_observe, stream, (struct operation){ .kind = OP_DESTROY_STREAM });
+	}
+}
+
+static aclError get_another_default_stream(aclrtStream *handle)
+{
+	static size_t given;
+
+	*handle = &default_handles[given++];
+	return 0;
+}
+
+START_TEST(default_streams_that_were_replaced_serve_again)
+{
+	size_t entries = 0;
+
+	real_functions[API_aclrtCtxGetCurrentDefaultStream] = get_another_default_stream;
+	for (size_t at = 0; at < ROUNDS; at++) {
+		ck_assert_ptr_ne(create_stream(&handles[at]), thread.context->default_stream);
+		tell(context_observe, NULL,
+		     (struct operation){ OP_DESTROY_CONTEXT, .context = &thread });
+	}
+	for (const struct stream *stream = streams_first(); stream; stream = stream->next)
+		entries++;
+	ck_assert_uint_le(entries, RESTING_ENTRIES + 4);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, stand_in_for_runtime, NULL);
 	tcase_add_test(tests, streams_take_turns_at_the_entries_that_have_rested);
 	tcase_add_test(tests, graphs_take_turns_at_the_entries_that_have_rested);
+	tcase_add_test(tests, an_entry_whose_handle_came_back_is_not_given_away);
+	tcase_add_test(tests, default_streams_that_were_replaced_serve_again);
 }
