@@ -45,6 +45,9 @@ static void explain_no_launch(const struct profile *profile, const struct page *
 	if (profile->lost_launches || profile->run.unread_files || profile->run.damaged_files ||
 	    profile->stored_runs) {
 		page_say(page, "No kernel launch could be read.");
+	} else if (profile->run.processes.count && !profile->calls && !profile->conditions.mode) {
+		page_say(page, "The program was paused, and no window was recorded here. "
+			       "`npuinject ctl RUN start` opens one while it runs.");
 	} else if (profile->run.processes.count) {
 		page_say(page, "No kernel launch was recorded, though the runtime was called. The "
 			       "program may have stopped early, or have run its kernels in "

@@ -14,6 +14,7 @@ test_a_paused_job_records_nothing_and_adds_nothing() {
 		start_step: null, stop_step: null, window: null}]"
 	end_job 3
 	expect_match job.err 'this run has no window'
+	expect_match job.err 'The program was paused, and no window was recorded'
 	expect_report run '.launches == 0 and .lost == 0 and .kernels == []'
 	expect_equal "$(records 'select(.api)' | wc -l)" 0
 	expect_equal "$(device_kernels .kernel | sort | uniq -c | xargs)" "100 add 50 spin"
