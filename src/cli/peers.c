@@ -154,6 +154,14 @@ static bool greet_family(struct peers *peers, pid_t head)
 	return answered;
 }
 
+static int by_rank(const void *left, const void *right)
+{
+	const struct peer *one = left, *other = right;
+
+	return FIRST_ORDER(ORDER_OF(one->reply.rank, other->reply.rank),
+			   ORDER_OF(one->pid, other->pid));
+}
+
 bool peers_find(struct peers *peers, const char *target)
 {
 	bool is_pid = *target && !target[strspn(target, "0123456789")], answered;
@@ -172,6 +180,7 @@ bool peers_find(struct peers *peers, const char *target)
 		refuse("no process of %s listens. One that was started with --paused does, from "
 		       "its first runtime call",
 		       target);
+	VECTOR_SORT(&peers->list, by_rank);
 	return answered;
 }
 

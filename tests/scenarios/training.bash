@@ -35,9 +35,10 @@ start_job() {
 }
 
 # start_ranks COUNT MODE [OPTION...]: processes named 0, 1 and so on, which call npuinject_step().
+# The last starts first, so that their pids are not in the order of their ranks.
 start_ranks() {
 	local rank
-	for ((rank = 0; rank < $1; rank++)); do
+	for ((rank = $1 - 1; rank >= 0; rank--)); do
 		mkfifo "$rank.in" "$rank.out"
 		echo "RANK=$rank NPUSIM_LOG=device-$rank.log '$APP' training $rank calls &"
 	done >ranks

@@ -88,6 +88,15 @@ test_windows_of_both_modes_are_reported_alone_and_together() {
 	expect_report run '.mode == "time" and .launches == 9 and (.processes | length) == 1'
 }
 
+test_processes_are_listed_by_rank() {
+	start_ranks 3 record --paused
+	for target in run "$LAUNCHER"; do
+		ctl "$target" status --format json
+		expect_json out '[.processes[].rank] == [0, 1, 2]'
+	done
+	end_job
+}
+
 test_a_window_can_be_a_run_of_its_own_with_stacks() {
 	start_ranks 2 record --paused
 	tell_all steps 1
