@@ -126,7 +126,7 @@ const struct option_spec option_table[] = {
 	       .help = "drop the first N samples of each row (default: 8)"),
 	OPTION("max-samples", "MAX_SAMPLES", NUMBER, max_samples, .value_name = "N", .minimum = 1,
 	       .modes = IN(BENCH), .help = "take at most N samples of each row (default: 1000)"),
-	OPTION("max-time", "MAX_TIME", NUMBER, max_time, .value_name = "SECONDS", .minimum = 1,
+	OPTION("max-time", "MAX_TIME", SECONDS, max_time_ns, .value_name = "SECONDS", .minimum = 1,
 	       .modes = IN(BENCH),
 	       .help = "spend at most about this long on each row (default: 2)"),
 	OPTION("checks", "CHECKS", SET, checks, .value_name = "LIST", .choices = check_names,

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/clock.h"
+
 #define DEFAULT_DYNOLOG "default" /* where msmonitor listens */
 #define DEFAULT_SIM_SOC "Ascend910B1"
 
@@ -97,7 +99,7 @@ struct options {
 	uint64_t wait_limit;
 	uint64_t warm_up;
 	uint64_t max_samples;
-	uint64_t max_time;
+	uint64_t max_time_ns;
 	uint64_t snapshot_limit;
 	uint64_t graph_slots;
 	uint64_t quarantine;
@@ -127,7 +129,7 @@ struct options {
 			   .wait_limit = 10,                    \
 			   .warm_up = 8,                        \
 			   .max_samples = 1000,                 \
-			   .max_time = 2,                       \
+			   .max_time_ns = 2 * NS_PER_SECOND,    \
 			   .snapshot_limit = UINT64_C(2) << 30, \
 			   .replays = 3,                        \
 			   .quarantine = 64 << 20,              \

@@ -61,15 +61,10 @@ static size_t take_batch(struct replay *replay, float *times, size_t wanted, boo
 	return taken;
 }
 
-static uint64_t budget_ns(void)
-{
-	return seconds_to_ns(session.options.max_time);
-}
-
 /* A slow kernel is queued a few at a time, so that the budget is not overshot by much. */
 static size_t batch_size(const struct replay *replay, uint64_t left)
 {
-	uint64_t affordable = budget_ns() / 4 / (replay->first_pass_ns + 1);
+	uint64_t affordable = session.options.max_time_ns / 4 / (replay->first_pass_ns + 1);
 
 	return MIN_OF(left, MAX_OF(MIN_OF(affordable, (uint64_t)BATCH), UINT64_C(1)));
 }
@@ -92,10 +87,10 @@ static bool warm_up(struct replay *replay, uint64_t deadline)
 
 static enum trace_stop take_samples(struct replay *replay, float *times, size_t most)
 {
-	uint64_t started = clock_ns(CLOCK_MONOTONIC);
+	uint64_t started = clock_ns(CLOCK_MONOTONIC), budget_ns = session.options.max_time_ns;
 
 	log_progress("npuinject: %.40s: warming up", replay->sequence.kernel_name);
-	if (!warm_up(replay, started + budget_ns() / 2))
+	if (!warm_up(replay, started + budget_ns / 2))
 		return STOP_FAILED;
 	for (size_t count = 0;;) {
 		size_t left = MIN_OF(most - count, BATCH - count % BATCH);
@@ -112,7 +107,7 @@ static enum trace_stop take_samples(struct replay *replay, float *times, size_t 
 			return STOP_PRECISE;
 		if (count == most)
 			return STOP_SAMPLE_BUDGET;
-		if (clock_ns(CLOCK_MONOTONIC) - started >= budget_ns() || session.exiting_thread)
+		if (clock_ns(CLOCK_MONOTONIC) - started >= budget_ns || session.exiting_thread)
 			return STOP_TIME_BUDGET;
 	}
 }

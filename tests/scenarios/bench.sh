@@ -60,7 +60,7 @@ test_sampling_goes_on_until_precise_or_out_of_budget() {
 	NPUSIM_NOISE=3 run bench --max-samples 40 "$APP" spin 1 20000
 	expect_rows '.samples == 40 and .stop == "sample_budget"'
 	unset NPUSIM_LOG
-	NPUSIM_NOISE=90 run bench --max-samples 1000000 --max-time 1 "$APP" spin 1 20000
+	NPUSIM_NOISE=90 run bench --max-samples 1000000 --max-time 0.3 "$APP" spin 1 20000
 	expect_rows '.stop == "time_budget"'
 }
 
