@@ -42,7 +42,8 @@ void write_act(FILE *out, struct standing *standing, const struct act *act)
 		fprintf(out, ", task %" PRIu32, act->task);
 }
 
-void write_stream_name(FILE *out, struct standing *standing, uint32_t id)
+/* "device 0 stream 2". */
+static void write_stream_name(FILE *out, struct standing *standing, uint32_t id)
 {
 	const struct trace_stream *stream = trace_stream(&standing->reader, id);
 

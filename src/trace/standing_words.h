@@ -9,9 +9,6 @@
 /* "AllReduce 812", "aclrtMemcpyAsync" or a kernel's name, and so on. */
 void write_act(FILE *out, struct standing *standing, const struct act *act);
 
-/* "device 0 stream 2". */
-void write_stream_name(FILE *out, struct standing *standing, uint32_t stream);
-
 /* `failed` may be NULL. */
 void write_last_launches(FILE *out, struct standing *standing, const struct act *failed);
 

@@ -10,7 +10,8 @@ bool buffer_is_usable(const struct view *view, const struct buffer *buffer)
 	       buffer->block->device == view->stream->context->device;
 }
 
-struct interval buffer_surroundings(const struct buffer *buffer)
+/* The buffer with its guards, or with a margin of its pool. */
+static struct interval buffer_surroundings(const struct buffer *buffer)
 {
 	struct interval block = { buffer->block->base, MAX_OF(buffer->block->limit, buffer->end) };
 

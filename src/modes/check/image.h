@@ -29,9 +29,6 @@ static inline struct interval buffer_bounds(const struct buffer *buffer)
 	return (struct interval){ buffer->start, buffer->end };
 }
 
-/* The buffer with its guards, or with a margin of its pool. */
-struct interval buffer_surroundings(const struct buffer *buffer);
-
 /* The usable one that most likely holds the address, or else is nearest. There must be one. */
 const struct buffer *buffer_nearest(const struct view *view, uintptr_t address);
 
