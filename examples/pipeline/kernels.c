@@ -14,8 +14,7 @@ NPU_INLINE NPU_LOCAL float *fetch_tile(NPU_GM const float *from)
 
 NPU_KERNEL void scale(NPU_GM float *out, NPU_GM const float *in, uint64_t length, int64_t factor)
 {
-	EACH_TILE(at, length)
-	{
+	EACH_TILE(at, length) {
 		NPU_LOCAL float *tile = fetch_tile(in + at);
 
 		for (uint32_t i = 0; i < TILE; i++)
@@ -28,8 +27,7 @@ NPU_PARAMETERS(scale, 4);
 
 NPU_KERNEL void relu(NPU_GM float *values, uint64_t length)
 {
-	EACH_TILE(at, length)
-	{
+	EACH_TILE(at, length) {
 		NPU_LOCAL float *tile = fetch_tile(values + at);
 
 		for (uint32_t i = 0; i < TILE; i++)
@@ -44,8 +42,7 @@ NPU_KERNEL void block_sum(NPU_GM float *sums, NPU_GM const float *values, uint64
 {
 	float sum = 0;
 
-	EACH_TILE(at, length)
-	{
+	EACH_TILE(at, length) {
 		NPU_LOCAL float *tile = fetch_tile(values + at);
 
 		for (uint32_t i = 0; i < TILE; i++)

@@ -152,14 +152,15 @@ static double correct_host(struct meetings *meetings, const struct meeting *all,
 	double skew_us = 0;
 
 	for (const struct attendee *attendee = first; attendee < end; attendee++)
-		foreach_arrival(arrival, meetings, attendee) if (arrival->done_by) *
-			VECTOR_ADD(&lags) =
-			(float)us_between(all[arrival->meeting].first_done, arrival->done_by);
+		foreach_arrival(arrival, meetings, attendee)
+			if (arrival->done_by)
+				*VECTOR_ADD(&lags) = (float)us_between(
+					all[arrival->meeting].first_done, arrival->done_by);
 	if (lags.count)
 		skew_us = quantile(lags.items, lags.count, 0.5);
 	for (const struct attendee *attendee = first; attendee < end; attendee++)
-		foreach_arrival(arrival, meetings, attendee) arrival->entered -=
-			(uint64_t)llround(skew_us * 1000);
+		foreach_arrival(arrival, meetings, attendee)
+			arrival->entered -= (uint64_t)llround(skew_us * 1000);
 	free(lags.items);
 	return skew_us;
 }
@@ -207,8 +208,7 @@ double meetings_settle(struct meetings *meetings, struct ranks *ranks)
 		all = gather(meetings);
 	}
 	foreach(attendee, &meetings->processes) {
-		foreach_arrival(arrival, meetings, attendee)
-		{
+		foreach_arrival(arrival, meetings, attendee) {
 			struct rank *rank = &ranks->list.items[attendee->rank];
 
 			add_to_rank(rank, arrival, &all[arrival->meeting]);

@@ -388,8 +388,7 @@ bool tensor_at(uintptr_t address, uint64_t *bytes, aclDataType *type)
 	if (site) {
 		*bytes = 0;
 		*type = (aclDataType)LIST_FIRST(&site->tensors)->type;
-		LIST_FOREACH(tensor, &site->tensors, at_site)
-		{
+		LIST_FOREACH(tensor, &site->tensors, at_site) {
 			*bytes = MAX_OF(*bytes, tensor->bytes);
 			*type = tensor->type == *type ? *type : ACL_DT_UNDEFINED;
 		}

@@ -178,7 +178,7 @@ static void after_pool(struct call *call, const struct operation *operation)
 	(void)call;
 	pthread_mutex_lock(&lock);
 	LIST_FOREACH(gap, &open_gaps, link)
-	gap->forfeit |= start < gap->region.limit && end > gap->region.end;
+		gap->forfeit |= start < gap->region.limit && end > gap->region.end;
 	pthread_mutex_unlock(&lock);
 }
 

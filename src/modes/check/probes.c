@@ -129,8 +129,7 @@ static bool collect_one(void)
 	bool sound = false;
 
 	pthread_mutex_lock(&lock);
-	LIST_FOREACH(desk, &busy_desks, busy)
-	{
+	LIST_FOREACH(desk, &busy_desks, busy) {
 		const struct guard_reading *reading = &STAILQ_FIRST(&desk->pending)->reading;
 
 		if (!is_stale(desk) && !guard_has_arrived(&desk->reader, reading))

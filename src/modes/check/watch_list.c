@@ -120,8 +120,7 @@ struct watch_list watch_graphs(const struct deed *replay, int32_t device)
 
 	blocks_lock();
 	list = list_for(live->count);
-	TAILQ_FOREACH(block, &live->blocks, in_state)
-	{
+	TAILQ_FOREACH(block, &live->blocks, in_state) {
 		if (!block->captured.kernel || block->device != device)
 			continue;
 		for (struct watch *watch = add_block(&list, block, 0, 0);

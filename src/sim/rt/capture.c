@@ -104,8 +104,8 @@ void capture_close(struct model *model)
 	if (!model->capture.status)
 		return;
 	FOR_DEVICE_STREAMS(stream, model->context)
-	if (capture_of(stream) == model)
-		stream->capture = NULL;
+		if (capture_of(stream) == model)
+			stream->capture = NULL;
 	forget_captured_events(model);
 	model->capture.status = ACL_MODEL_RI_CAPTURE_STATUS_NONE;
 	model->capture.caches_op_info = false;
@@ -158,8 +158,7 @@ static bool is_joined(const struct model *model)
 	bool has_sides = false, reaches_origin = false;
 	struct stream *stream;
 
-	FOR_DEVICE_STREAMS(stream, model->context)
-	{
+	FOR_DEVICE_STREAMS(stream, model->context) {
 		const struct held *held =
 			capture_of(stream) == model ? &stream->capture->held : NULL;
 		const struct signal *last;
@@ -188,8 +187,7 @@ static int complete(struct model *model, struct stream *origin)
 	REQUIRE_OR(branches_are_complete(model), ACL_ERROR_RT_SUB_ACLGRAPH_IS_CAPTURING);
 	REQUIRE_OR(!capture->open_group, ACL_ERROR_STREAM_TASK_GROUP_STATUS);
 	REQUIRE_OR(is_joined(model), ACL_ERROR_RT_STREAM_UNJOINED);
-	SLIST_FOREACH(added, &model->added, link)
-	{
+	SLIST_FOREACH(added, &model->added, link) {
 		TRY(sim_rtNotifyRecord(added->joined, added->stream));
 		TRY(sim_rtNotifyWait(added->joined, origin));
 	}
@@ -232,8 +230,8 @@ rtError_t sim_rtStreamAddToModel(rtStream_t handle, rtModel_t model_handle)
 	if (model->parent)
 		return not_modelled("adding a stream to a branch");
 	SLIST_FOREACH(added, &model->added, link)
-	if (added->stream == stream)
-		return 0;
+		if (added->stream == stream)
+			return 0;
 	result = enter(stream, model, CAPTURE_ADDED);
 	if (result) {
 		capture_invalidate(model->capture.status ? model : NULL);
@@ -292,9 +290,9 @@ int check_capture_mode(const struct context *context)
 	if (!context->captures || thread_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
 		return 0;
 	FOR_DEVICE_STREAMS(stream, context)
-	if (stream->context == context && stream->capture)
-		REQUIRE_OR(!forbids_this_thread(&capture_of(stream)->capture),
-			   ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
+		if (stream->context == context && stream->capture)
+			REQUIRE_OR(!forbids_this_thread(&capture_of(stream)->capture),
+				   ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT);
 	return 0;
 }
 
@@ -305,8 +303,7 @@ static int last_held_task(struct task **task)
 	struct stream *stream;
 
 	TRY(current_context(&context));
-	FOR_DEVICE_STREAMS(stream, context)
-	{
+	FOR_DEVICE_STREAMS(stream, context) {
 		uint64_t at = this_thread.last_task - stream->submitted;
 
 		if (!this_thread.has_submitted || (uint32_t)stream->id != this_thread.last_stream)

@@ -175,9 +175,9 @@ bool branches_are_complete(const struct model *model)
 	const struct condition *each;
 
 	SLIST_FOREACH(each, &model->conditions, link)
-	for (uint32_t at = 0; at < each->count; at++)
-		if (!each->branches[at]->complete)
-			return false;
+		for (uint32_t at = 0; at < each->count; at++)
+			if (!each->branches[at]->complete)
+				return false;
 	return true;
 }
 
@@ -186,8 +186,7 @@ void reset_conditions(const struct model *model)
 {
 	const struct condition *each;
 
-	SLIST_FOREACH(each, &model->conditions, link)
-	{
+	SLIST_FOREACH(each, &model->conditions, link) {
 		if (each->resets && each->count)
 			memory_write(each->address, &each->initial, sizeof(each->initial));
 		for (uint32_t at = 0; at < each->count; at++)

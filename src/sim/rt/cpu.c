@@ -26,8 +26,8 @@ static struct binary *find_library(const char *name)
 	if (!settings.cpu_path || !name)
 		return NULL;
 	SLIST_FOREACH(library, &libraries, link)
-	if (!strcmp(library->name, name))
-		return library->binary;
+		if (!strcmp(library->name, name))
+			return library->binary;
 	library = malloc(sizeof(*library) + strlen(name) + 1);
 	if (!library)
 		return NULL;

@@ -110,7 +110,7 @@ bool reclaim_device(struct device *device)
 	struct stream *stream;
 
 	TAILQ_FOREACH(stream, &device->streams, link)
-	if (stream_reclaim(stream))
-		return true;
+		if (stream_reclaim(stream))
+			return true;
 	return false;
 }

@@ -63,8 +63,8 @@ static void after_fork_in_child(void)
 	const struct registration *registration;
 
 	LIST_FOREACH(registration, &registrations, link)
-	if (registration->view)
-		take_pages_back(registration);
+		if (registration->view)
+			take_pages_back(registration);
 }
 
 static void forget(struct registration *registration)

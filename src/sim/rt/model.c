@@ -58,8 +58,7 @@ void model_destroy(struct model *model)
 	await_idle(model, NEVER);
 	destroy_conditions(model);
 	destroy_groups(model);
-	FOR_MODEL_STREAMS(stream, model)
-	{
+	FOR_MODEL_STREAMS(stream, model) {
 		unbind(stream);
 		if (model->captured)
 			stream_free(stream);
@@ -253,8 +252,7 @@ rtError_t sim_rtModelGetStreams(rtModel_t handle, rtStream_t *streams, uint32_t 
 
 	TRY(whole_model(model));
 	REQUIRE(count);
-	FOR_MODEL_STREAMS(stream, model)
-	{
+	FOR_MODEL_STREAMS(stream, model) {
 		REQUIRE_OR(!streams || found < *count, ACL_ERROR_RT_INSUFFICIENT_INPUT_ARRAY);
 		if (streams)
 			streams[found] = stream;

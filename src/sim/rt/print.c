@@ -36,10 +36,10 @@ rtError_t sim_rtModelDebugJsonPrint(rtModel_t handle, const char *path, uint32_t
 	REQUIRE(file);
 	fputs("[\n", file);
 	FOR_MODEL_STREAMS(stream, model)
-	for (uint32_t at = 0; at < stream->held.count; at++, separator = ",\n") {
-		fputs(separator, file);
-		print_task(file, stream, at);
-	}
+		for (uint32_t at = 0; at < stream->held.count; at++, separator = ",\n") {
+			fputs(separator, file);
+			print_task(file, stream, at);
+		}
 	fputs("\n]", file);
 	fclose(file);
 	return 0;

@@ -51,8 +51,8 @@ static void stop(struct model *model)
 	struct stream *stream;
 
 	TAILQ_FOREACH(stream, &model->context->device->streams, link)
-	if (outermost(stream->model) == model)
-		stream->aborting = true;
+		if (outermost(stream->model) == model)
+			stream->aborting = true;
 }
 
 void finish_held_task(struct task *task)
@@ -87,8 +87,7 @@ static bool is_idle(struct task *task)
 void model_start(struct model *model, uint64_t ns)
 {
 	model->replays++;
-	FOR_MODEL_STREAMS(stream, model)
-	{
+	FOR_MODEL_STREAMS(stream, model) {
 		stream->aborting = false;
 		if (stream->held.starts_model)
 			activate(stream, ns);
@@ -197,9 +196,9 @@ static int submit_externals(const struct model *model, struct stream *stream, bo
 	const struct external_event *each;
 
 	SLIST_FOREACH(each, &model->externals, link)
-	if (each->recorded == recorded)
-		TRY(recorded ? sim_rtEventRecord(each->event, stream)
-			     : sim_rtStreamWaitEvent(stream, each->event));
+		if (each->recorded == recorded)
+			TRY(recorded ? sim_rtEventRecord(each->event, stream)
+				     : sim_rtStreamWaitEvent(stream, each->event));
 	return 0;
 }
 
@@ -208,7 +207,7 @@ static int submit_replay(struct model *model, struct stream *stream)
 	struct added_stream *added;
 
 	SLIST_FOREACH(added, &model->added, link)
-	TRY(order(added->stream, stream, added->before));
+		TRY(order(added->stream, stream, added->before));
 	/* At the call, even while an earlier replay is running. */
 	reset_conditions(model);
 	TRY(submit_externals(model, stream, false));
@@ -217,7 +216,7 @@ static int submit_replay(struct model *model, struct stream *stream)
 	TRY(submit(&end_type, model, stream));
 	TRY(submit_externals(model, stream, true));
 	SLIST_FOREACH(added, &model->added, link)
-	TRY(order(stream, added->stream, added->after));
+		TRY(order(stream, added->stream, added->after));
 	return 0;
 }
 
