@@ -97,6 +97,7 @@ test_options_stop_at_the_program() {
 
 test_a_program_that_cannot_start() {
 	skip_when_emulated "posix_spawn cannot say why it failed"
+	skip_under valgrind "posix_spawn cannot say why it failed"
 	touch plain
 	refused 127 'cannot run missing: No such file' time -o new/run missing
 	refused 126 'cannot run ./plain: Permission denied' record ./plain

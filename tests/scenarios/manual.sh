@@ -32,7 +32,7 @@ test_each_command_has_a_page_with_all_its_flags() {
 		done
 	done
 	for program in "$PREFIX"/bin/*; do
-		expect_match "$pages/${program##*/}.1" '^\.SH SYNOPSIS'
+		expect_match "$pages/$(basename "$program" .guest).1" '^\.SH SYNOPSIS'
 	done
 }
 

@@ -155,6 +155,7 @@ test_workers_without_a_rank_go_by_host_and_device() {
 }
 
 test_few_files_are_open_at_once() {
+	skip_under valgrind "it keeps more descriptors for itself than the limit leaves"
 	for rank in $(seq 0 39); do
 		trace <<<"machine a rank=$rank"$'\nlaunch k ns=1000'
 	done

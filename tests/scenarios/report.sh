@@ -288,6 +288,7 @@ test_calls_by_api_and_stream() {
 test_sites_have_names_and_lines() {
 	local lines
 	skip_when_emulated "it copies and changes the program"
+	skip_under valgrind "it copies and changes the program"
 	lines=$(grep -n '^\s*LAUNCH();' "$SOURCE/tests/traces/two_sites.c" | cut -d: -f1 | paste -sd,)
 	cp "${app[0]}" program
 	npuinject record --sim --stacks -o run ./program "${app[1]}" 4

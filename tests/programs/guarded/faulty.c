@@ -113,7 +113,8 @@ STORY(churn)
 STORY(bad_calls)
 {
 	aclrtStream stream = begin();
-	char *freed = (char *)allocate(200), *buffer = (char *)allocate(100), *pinned, host[300];
+	char *freed = (char *)allocate(200), *buffer = (char *)allocate(100), *pinned,
+	     host[300] = "";
 	size_t sizes[] = { 10, 101 }, failed, first = 0;
 
 	MUST(aclrtMallocHost((void **)&pinned, 300));
