@@ -49,7 +49,8 @@ install_launchers() {
 		while read -r program; do
 			if [[ $(readelf -l "$program" 2>/dev/null) == *'interpreter: '* ]]; then
 				mv "$program" "$program.guest"
-				cp "$1" "$program"
 			fi
+			# Also where an earlier run has left its own.
+			[ ! -e "$program.guest" ] || cp "$1" "$program"
 		done
 }
