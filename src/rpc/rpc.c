@@ -191,9 +191,13 @@ static struct context *survivor(const struct operation *operation, int32_t devic
 	return NULL;
 }
 
+/* Of two threads' orders, the sterner stands. */
 static bool give_order(struct channel *channel, enum channel_order order)
 {
-	channel->order = order;
+	enum channel_order given = CHANNEL_STAY;
+
+	while (given < order && !atomic_compare_exchange_weak(&channel->order, &given, order))
+		;
 	return server_catch_up();
 }
 
@@ -225,7 +229,8 @@ static void before_ending(struct call *call, const struct operation *operation)
 			continue;
 		other = survivor(operation, channel->device, resets);
 		if (other) {
-			channel->context = other;
+			/* Another thread's reset may have closed it since we looked. */
+			atomic_compare_exchange_strong(&channel->context, &context, other);
 			server_catch_up();
 			continue;
 		}
