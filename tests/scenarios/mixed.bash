@@ -23,7 +23,7 @@ ends_right() {
 		return 0
 	fi
 	echo "${NPUSIM_FAIL:-no failure}: status $status"
-	head -n 20 err | sed 's/^/    /'
+	uniq err | head -n 20 | sed 's/^/    /'
 	return 1
 }
 
