@@ -7,7 +7,6 @@
 #include "model.h"
 
 static uint64_t words[8];
-static char stub;
 
 #define RT_ARGS (&(rtArgsEx_t){ .args = words, .argsSize = 8 })
 
