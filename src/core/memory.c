@@ -142,7 +142,7 @@ struct allocation *memory_list(int32_t device, size_t *count)
 	return list;
 }
 
-void memory_forget_device(int32_t device)
+void memory_forget_device(int32_t device, uint64_t closed_at)
 {
 	size_t count;
 	struct allocation *list = memory_list(device, &count), *allocation;
@@ -150,7 +150,7 @@ void memory_forget_device(int32_t device)
 	registries_lock();
 	for (size_t at = 0; at < count; at++)
 		if ((allocation = find(list[at].start, list[at].end)) &&
-		    allocation->device == device)
+		    allocation->device == device && allocation->noted_at < closed_at)
 			forget(allocation);
 	registries_unlock();
 	free(list);

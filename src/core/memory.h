@@ -61,7 +61,7 @@ struct allocation *memory_list(int32_t device, size_t *count);
  */
 void memory_observe(struct memory_operation *memory, int32_t device, uint64_t started);
 
-/* The device has been closed, and its memory has gone with it. */
-void memory_forget_device(int32_t device);
+/* The device was found closed, so what was noted before then has gone. */
+void memory_forget_device(int32_t device, uint64_t closed_at);
 
 #endif

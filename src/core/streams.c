@@ -12,9 +12,11 @@ struct map streams_by_handle;
 
 static struct map contexts_by_handle;
 static struct map trace_ids; /* by device and the runtime's id, which the runtime reuses */
+static struct map closings;  /* by device */
 static struct context *_Atomic contexts;
 static struct stream *_Atomic streams;
 static struct retired retired = RETIRED_INITIALIZER(retired);
+static pthread_mutex_t turnover_lock = PTHREAD_MUTEX_INITIALIZER; /* outside the registries' */
 static char soc[64];
 static atomic_bool soc_is_known;
 
@@ -33,10 +35,15 @@ const char *soc_name(void)
 	return soc_is_known ? soc : "";
 }
 
+static uint64_t device_key(int32_t device)
+{
+	return (uint64_t)(uint32_t)device + 1;
+}
+
 static uint32_t trace_id(int32_t device, int32_t runtime_id)
 {
 	static uint32_t defined;
-	uint64_t key = (uint64_t)(uint32_t)device + 1;
+	uint64_t key = device_key(device);
 	struct trace_stream record = { .id = defined + 1,
 				       .device = device,
 				       .runtime_id = runtime_id };
@@ -261,6 +268,24 @@ static bool device_is_open(struct thread *thread, int32_t device)
 	return context_learn(thread) && thread->context->device == device;
 }
 
+/* Another thread can open the device again at once, and what it then allocates stays. */
+static void note_if_closed(struct thread *thread, int32_t device)
+{
+	uint64_t asked_at = clock_ticks();
+
+	if (device_is_open(thread, device))
+		return;
+	memory_forget_device(device, asked_at);
+	registries_lock();
+	map_put(&closings, device_key(device), 0, asked_at);
+	registries_unlock();
+}
+
+uint64_t device_closed_at(int32_t device)
+{
+	return map_get(&closings, device_key(device), 0);
+}
+
 /*
  * Set-device calls inside other calls are not counted, so the caller's own context has a say too.
  */
@@ -274,6 +299,33 @@ static void note_reset(struct thread *thread, struct context *context, const str
 		end_context(context);
 }
 
+/*
+ * A destroyed context's handle can go to another thread before the destroy is noted. Whichever of
+ * the two calls is noted first ends the old context.
+ */
+static void note_destroy(struct context *context, uint64_t call_start)
+{
+	pthread_mutex_lock(&turnover_lock);
+	if (context->opened_at < call_start) {
+		context->generation++;
+		end_context(context);
+	}
+	pthread_mutex_unlock(&turnover_lock);
+}
+
+static void note_create(struct thread *thread, struct context *context)
+{
+	pthread_mutex_lock(&turnover_lock);
+	context->opened_at = clock_ticks();
+	if (context->created) {
+		context->generation++;
+		end_context(context);
+	}
+	context->created = true;
+	pthread_mutex_unlock(&turnover_lock);
+	context_learn(thread);
+}
+
 void context_observe(struct call *call, const struct operation *operation)
 {
 	struct context *context;
@@ -282,12 +334,12 @@ void context_observe(struct call *call, const struct operation *operation)
 		return;
 	if (operation->kind == OP_SWITCH_CONTEXT) {
 		context = ask_for_context(call->thread);
-		if (context && operation->switched != BY_HANDLE)
+		if (context && operation->switched == BY_SETTING_DEVICE) {
 			context->opened_at = clock_ticks();
-		if (context && operation->switched == BY_SETTING_DEVICE)
 			context->references++;
+		}
 		if (context && operation->switched == BY_CREATING)
-			context->created = true;
+			note_create(call->thread, context);
 		return;
 	}
 
@@ -296,14 +348,11 @@ void context_observe(struct call *call, const struct operation *operation)
 	for (context = contexts; context; context = context->next) {
 		if (!operation_ends(operation, context))
 			continue;
-		if (operation->kind == OP_RESET) {
+		if (operation->kind == OP_RESET)
 			note_reset(call->thread, context, &operation->reset);
-		} else {
-			context->generation++;
-			end_context(context);
-		}
-		if (!device_is_open(call->thread, context->device))
-			memory_forget_device(context->device);
+		else
+			note_destroy(context, call->start);
+		note_if_closed(call->thread, context->device);
 	}
 }
 

@@ -97,6 +97,9 @@ static inline bool context_is_open(const struct context *context)
 	return context->references > 0 || context->created;
 }
 
+/* When the device was last found with no context left, or 0. */
+uint64_t device_closed_at(int32_t device);
+
 /* The lists only grow, at the front, so they can be walked without a lock. */
 struct context *contexts_first(void);
 struct stream *streams_first(void);

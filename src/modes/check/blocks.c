@@ -282,19 +282,17 @@ int device_references(int32_t device)
 	return references;
 }
 
-/* The core knows whether that closed a device. */
 static void after_ending(struct call *call, const struct operation *operation)
 {
 	int32_t device = ending_device(operation);
-	struct allocation found;
 
-	if (device_references(device) > 0)
+	if (device_references(device) > 0 && device_closed_at(device) < call->start)
 		return;
 	blocks_lock();
 	for (struct block *block = TAILQ_FIRST(&lists[BLOCK_LIVE].blocks), *next; block;
 	     block = next) {
 		next = TAILQ_NEXT(block, in_state);
-		if (block->made_at < call->start && !memory_find(block->start, &found))
+		if (block->made_at < device_closed_at(block->device))
 			block_move(block, BLOCK_ORPHANED);
 	}
 	/* What could not be freed beforehand may be gone now, so it never is. */
