@@ -1,0 +1,226 @@
+#include "core/contexts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cann/calls.h"
+#include "cann/version.h"
+#include "core/failure.h"
+#include "core/memory.h"
+#include "core/streams.h"
+
+static struct map contexts_by_handle;
+static struct map closings; /* by device */
+static struct context *_Atomic contexts;
+static pthread_mutex_t turnover_lock = PTHREAD_MUTEX_INITIALIZER; /* outside the registries' */
+static char soc[64];
+static atomic_bool soc_is_known;
+
+struct context *contexts_first(void)
+{
+	return contexts;
+}
+
+const char *soc_name(void)
+{
+	return soc_is_known ? soc : "";
+}
+
+/* Other threads walk the lists without a lock, so an entry is whole before it is listed. */
+static struct context *context_entry(aclrtContext handle, int32_t device)
+{
+	struct context *context =
+		(struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
+
+	if (context)
+		return context;
+	registries_lock();
+	context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
+	if (!context && (context = calloc(1, sizeof(*context)))) {
+		context->handle = handle;
+		context->device = device;
+		context->generation = 1;
+		context->next = contexts;
+		contexts = context;
+		map_put(&contexts_by_handle, (uintptr_t)handle, 0, (uintptr_t)context);
+	}
+	registries_unlock();
+	return context;
+}
+
+static void describe_chip(void)
+{
+	char name[sizeof(soc)] = "", version[CANN_VERSION_SIZE];
+
+	if (cann_soc_name(name, sizeof(name)))
+		return;
+	if (!soc_is_known && cann_version(version))
+		trace_define_fact(TRACE_FACT_CANN_VERSION, version);
+	registries_lock();
+	if (!soc_is_known && trace_define_fact(TRACE_FACT_SOC, name)) {
+		memcpy(soc, name, sizeof(soc));
+		soc_is_known = true;
+	}
+	registries_unlock();
+}
+
+/*
+ * By now the runtime has opened its chip's library and started its threads. An older exit handler
+ * would find those threads stopped, and that library's static objects destroyed.
+ */
+static void get_ahead_in_exit(void)
+{
+	static atomic_flag done = ATOMIC_FLAG_INIT;
+
+	if (!atomic_flag_test_and_set(&done))
+		atexit(session.leave_runtime);
+}
+
+static void describe_context(struct context *context, int32_t device)
+{
+	if (context->device != device)
+		context->device = device;
+	streams_describe_default(context);
+	describe_chip();
+	failures_listen();
+	get_ahead_in_exit();
+}
+
+static struct context *ask_for_context(struct thread *thread)
+{
+	struct context *context;
+	aclrtContext handle = NULL;
+	uint32_t generation;
+	int32_t device;
+
+	thread->context = NULL;
+	if (session.runtime_inherited || cann_current_context(&handle) || !handle ||
+	    cann_current_device(&device))
+		return NULL;
+	context = context_entry(handle, device);
+	if (!context)
+		return NULL;
+	generation = context->generation;
+	if (context->described_generation != generation)
+		describe_context(context, device);
+	context->described_generation = thread->context_generation = generation;
+	return thread->context = context;
+}
+
+struct context *context_learn(struct thread *thread)
+{
+	return context_of(thread) ? thread->context : ask_for_context(thread);
+}
+
+static void end_context(struct context *context)
+{
+	context->endings++;
+	context->created = false;
+	context->references = 0;
+	graphs_forget_context(context);
+	streams_forget_context(context);
+}
+
+static bool device_is_open(struct thread *thread, int32_t device)
+{
+	for (const struct context *context = contexts; context; context = context->next)
+		if (context->device == device && context_is_open(context))
+			return true;
+	/* Only now: a thread that has let go of a device must not ask while another resets it. */
+	return context_learn(thread) && thread->context->device == device;
+}
+
+/* Another thread can open the device again at once, and what it then allocates stays. */
+static void note_if_closed(struct thread *thread, int32_t device)
+{
+	uint64_t asked_at = clock_ticks();
+
+	if (device_is_open(thread, device))
+		return;
+	memory_forget_device(device, asked_at);
+	registries_lock();
+	map_put(&closings, 1, (uint32_t)device, asked_at);
+	registries_unlock();
+}
+
+uint64_t device_closed_at(int32_t device)
+{
+	return map_get(&closings, 1, (uint32_t)device);
+}
+
+/*
+ * Set-device calls inside other calls are not counted, so the caller's own context has a say too.
+ */
+static void note_reset(struct thread *thread, struct context *context, const struct reset *reset)
+{
+	context->generation++;
+	if (context->created || (--context->references > 0 && !reset->forced))
+		return;
+	context->references = 0;
+	if (context_learn(thread) != context)
+		end_context(context);
+}
+
+/*
+ * A destroyed context's handle can go to another thread before the destroy is noted. Whichever of
+ * the two calls is noted first ends the old context.
+ */
+static void note_destroy(struct context *context, uint64_t call_start)
+{
+	pthread_mutex_lock(&turnover_lock);
+	if (context->opened_at < call_start) {
+		context->generation++;
+		end_context(context);
+	}
+	pthread_mutex_unlock(&turnover_lock);
+}
+
+static void note_create(struct thread *thread, struct context *context)
+{
+	pthread_mutex_lock(&turnover_lock);
+	context->opened_at = clock_ticks();
+	if (context->created) {
+		context->generation++;
+		end_context(context);
+	}
+	context->created = true;
+	pthread_mutex_unlock(&turnover_lock);
+	context_learn(thread);
+}
+
+void context_observe(struct call *call, const struct operation *operation)
+{
+	struct context *context;
+
+	if (call->result)
+		return;
+	if (operation->kind == OP_SWITCH_CONTEXT) {
+		context = ask_for_context(call->thread);
+		if (context && operation->switched == BY_SETTING_DEVICE) {
+			context->opened_at = clock_ticks();
+			context->references++;
+		}
+		if (context && operation->switched == BY_CREATING)
+			note_create(call->thread, context);
+		return;
+	}
+
+	/* Resetting one device can unbind the caller from another. */
+	call->thread->context = NULL;
+	for (context = contexts; context; context = context->next) {
+		if (!operation_ends(operation, context))
+			continue;
+		if (operation->kind == OP_RESET)
+			note_reset(call->thread, context, &operation->reset);
+		else
+			note_destroy(context, call->start);
+		note_if_closed(call->thread, context->device);
+	}
+}
+
+bool operation_ends(const struct operation *operation, const struct context *context)
+{
+	if (operation->kind == OP_DESTROY_CONTEXT)
+		return context->handle == operation->context;
+	return operation->kind == OP_FINALIZE || context->device == operation->reset.device;
+}
