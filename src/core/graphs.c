@@ -34,6 +34,7 @@ static struct map graphs_by_handle, groups_by_handle;
 static struct graph *_Atomic graphs;
 static struct retired retired = RETIRED_INITIALIZER(retired);
 static atomic_int capturing_streams;
+static uint32_t graphs_defined, parts_defined;
 
 static mode_hook launched;
 
@@ -132,6 +133,13 @@ void graphs_forget_context(const struct context *context)
 			end_graph(graph, UINT64_MAX);
 }
 
+void graphs_after_fork_in_child(void)
+{
+	for (struct graph *graph = graphs; graph; graph = graph->next)
+		graph->id = 0;
+	graphs_defined = parts_defined = 0;
+}
+
 static struct graph *new_graph(void)
 {
 	struct graph *graph = calloc(1, sizeof(*graph));
@@ -162,7 +170,6 @@ static struct graph *entry_of(const void *handle)
 static struct graph *begin_graph(const void *handle, struct context *context,
 				 enum trace_graph_origin origin)
 {
-	static uint32_t defined;
 	struct trace_graph record = { .device = context->device,
 				      .origin = origin,
 				      .pid = (uint32_t)getpid() };
@@ -172,9 +179,10 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 	graph = entry_of(handle);
 	if (graph) {
 		free_groups(graph);
-		record.id = defined + 1;
-		graph->id =
-			trace_define(TRACE_GRAPH, &record, sizeof(record), NULL, 0) ? ++defined : 0;
+		record.id = graphs_defined + 1;
+		graph->id = trace_define(TRACE_GRAPH, &record, sizeof(record), NULL, 0)
+				    ? ++graphs_defined
+				    : 0;
 		memset(graph->whole, 0, sizeof(*graph->whole));
 		graph->whole->is_graph = true;
 		snprintf(graph->whole->name, NAME_SIZE, "graph %" PRIu32, graph->id);
@@ -192,15 +200,13 @@ static struct graph *begin_graph(const void *handle, struct context *context,
 uint32_t graph_add_part(const struct graph *graph, const struct stream *stream,
 			struct trace_part *part)
 {
-	static uint32_t defined;
-
 	part->graph = graph->id;
 	part->stream = stream->id;
 	registries_lock();
-	part->id = defined + 1;
-	if (graph->id && defined < TRACE_MOST_PARTS &&
+	part->id = parts_defined + 1;
+	if (graph->id && parts_defined < TRACE_MOST_PARTS &&
 	    trace_define(TRACE_PART, part, sizeof(*part), NULL, 0))
-		defined++;
+		parts_defined++;
 	else
 		part->id = 0;
 	registries_unlock();

@@ -56,4 +56,7 @@ void graph_replayed(struct call *call, const struct operation *operation, bool t
 void graphs_forget_stream(struct stream *stream);
 void graphs_forget_context(const struct context *context);
 
+/* The child's file will not have its parent's graphs. */
+void graphs_after_fork_in_child(void);
+
 #endif

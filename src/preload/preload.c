@@ -160,6 +160,7 @@ static void after_fork_in_child(void)
 	duties_after_fork_in_child();
 	windows_after_fork_in_child();
 	rest_after_fork_in_child();
+	graphs_after_fork_in_child();
 	session.exiting_thread = NULL;
 	if (contexts_first()) {
 		session.runtime_inherited = true;

@@ -18,7 +18,7 @@ struct trace_graph {
 	uint32_t id;
 	int32_t device;
 	uint32_t origin;
-	uint32_t pid; /* a forked child's file has its parent's graphs too */
+	uint32_t pid; /* older files of forked children have their parents' graphs too */
 	uint32_t reserved;
 };
 

@@ -178,15 +178,23 @@ static bool stays_in_its_file(uint32_t type)
 	return type == TRACE_WINDOW || type == TRACE_MESSAGE || type == TRACE_OCCURRENCE;
 }
 
+/* So can graphs, and no child can replay them. */
+static bool stays_in_its_process(uint32_t type)
+{
+	return type == TRACE_GRAPH || type == TRACE_PART;
+}
+
 /* A parent may have appended since a fork, but `used` is as it was then. */
-void output_copy_definitions(struct trace_output *file, const struct trace_mapping *from)
+void output_copy_definitions(struct trace_output *file, const struct trace_mapping *from,
+			     bool from_parent)
 {
 	for (size_t at = 0, bytes; at < from->used; at += bytes) {
 		const uint32_t *head = (const uint32_t *)(from->records + at);
+		uint32_t type = TRACE_HEAD_TYPE(*head);
 
 		bytes = TRACE_HEAD_BYTES(*head);
-		if (!stays_in_its_file(TRACE_HEAD_TYPE(*head)))
-			output_define(file, TRACE_HEAD_TYPE(*head), head, bytes, NULL, 0);
+		if (!stays_in_its_file(type) && !(from_parent && stays_in_its_process(type)))
+			output_define(file, type, head, bytes, NULL, 0);
 	}
 }
 

@@ -43,7 +43,8 @@ void mapping_let_go(struct trace_mapping *mapping);
 
 bool output_define(struct trace_output *file, enum trace_type type, const void *fixed,
 		   size_t fixed_bytes, const void *extra, size_t extra_bytes);
-void output_copy_definitions(struct trace_output *file, const struct trace_mapping *from);
+void output_copy_definitions(struct trace_output *file, const struct trace_mapping *from,
+			     bool from_parent);
 
 void output_mark_end(struct trace_output *file, enum trace_ending ending);
 

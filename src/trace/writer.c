@@ -103,7 +103,7 @@ int trace_open(const struct trace_identity *identity)
 	if (!status) {
 		for (struct trace_mapping *from = parents.first_definitions; from;
 		     from = from->newer)
-			output_copy_definitions(&file, from);
+			output_copy_definitions(&file, from, true);
 		output_close(&parents);
 		ring_open(identity);
 		wants_spare = ring_is_open() ? NULL : identity->wants_spare;
@@ -117,7 +117,7 @@ static void catch_up(struct annex *annex)
 {
 	for (const struct trace_mapping *from = file.first_definitions; from;) {
 		pthread_mutex_lock(&lock);
-		output_copy_definitions(&annex->output, from);
+		output_copy_definitions(&annex->output, from, false);
 		from = from->newer;
 		annex->mirrors = !from;
 		pthread_mutex_unlock(&lock);

@@ -23,7 +23,7 @@ struct trace_identity {
 	void (*wants_spare)(void);	    /* asks for trace_prepare_spare() on another thread */
 };
 
-/* Returns 0 or a negative errno. In a forked child the new file starts with the old definitions. */
+/* Returns 0 or a negative errno. A forked child's file starts with the definitions it needs. */
 int trace_open(const struct trace_identity *identity);
 
 /* Does the slow part of adding a large chunk ahead of time, so that a busy thread need not. */

@@ -24,6 +24,18 @@ test_forked_spawned_and_execed_workers_join_the_run() {
 	expect_json report.json '([.kernels[].samples] | add) == 5'
 }
 
+test_a_forked_childs_file_does_not_grow_with_its_parents_graphs() {
+	local count sizes=()
+	for count in 1 1000; do
+		rm -rf run
+		run record "$APP" fork_after_graphs $count
+		expect_json report.json ".complete and .warnings == [] and (.processes | length) == 2 and
+			(.graphs | length) == $count and (.graphs | map(.replays) | add) == 1"
+		sizes+=("$(stat -c %s run/*.trace | sort -n | head -n 1)")
+	done
+	expect_equal "${sizes[1]}" "${sizes[0]}"
+}
+
 test_workers_of_a_bare_preload_join_the_run_from_another_folder() {
 	preloaded "$APP" family "$APP"
 	expect_family

@@ -87,6 +87,30 @@ static void reap(pid_t child)
 		errx(9, "a child failed");
 }
 
+/* fork_after_graphs COUNT: the child tries to replay the last, and then the parent does. */
+STORY(fork_after_graphs)
+{
+	aclrtStream stream = begin();
+	aclmdlRI graph = NULL;
+	pid_t child;
+
+	for (uint64_t left = number(words[0]); left; left--) {
+		if (graph)
+			MUST(aclmdlRIDestroy(graph));
+		MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+		launch_some(stream, 2, 1);
+		MUST(aclmdlRICaptureEnd(stream, &graph));
+	}
+	child = fork();
+	if (!child)
+		exit(!aclmdlRIExecuteAsync(graph, stream));
+	reap(child);
+	MUST(aclmdlRIExecuteAsync(graph, stream));
+	MUST(aclrtSynchronizeStream(stream));
+	MUST(aclmdlRIDestroy(graph));
+	end(stream);
+}
+
 /* family SELF: workers by fork, spawn and exec. Each launches with a block count of its own. */
 STORY(family)
 {
