@@ -216,6 +216,17 @@ static int count_descriptors(void)
 	return count;
 }
 
+static size_t heap_kib(void)
+{
+#if __GLIBC_PREREQ(2, 33)
+	struct mallinfo2 heap = mallinfo2();
+#else
+	struct mallinfo heap = mallinfo();
+#endif
+
+	return ((size_t)heap.uordblks + (size_t)heap.hblkhd) >> 10;
+}
+
 static long anonymous_kib(void)
 {
 	static const char key[] = "RssAnon:";
@@ -250,8 +261,8 @@ static void soak(time_t seconds)
 			MUST(pthread_create(&workers[at].thread, NULL, work, &workers[at]));
 		for (int at = 0; at < THREADS; at++)
 			MUST(pthread_join(workers[at].thread, NULL));
-		printf("rounds %u memory_kib %ld descriptors %d\n", rounds, anonymous_kib(),
-		       count_descriptors());
+		printf("rounds %u heap_kib %zu resident_kib %ld descriptors %d\n", rounds,
+		       heap_kib(), anonymous_kib(), count_descriptors());
 		fflush(stdout);
 	} while (time(NULL) < end);
 }
