@@ -9,8 +9,12 @@
 #include "core/memory.h"
 #include "core/streams.h"
 
-static struct map contexts_by_handle;
-static struct map closings; /* by device */
+struct device {
+	_Atomic uint64_t closed_at;
+	struct retired ended; /* its contexts' entries */
+};
+
+static struct map contexts_by_handle, devices;
 static struct context *_Atomic contexts;
 static pthread_mutex_t turnover_lock = PTHREAD_MUTEX_INITIALIZER; /* outside the registries' */
 static char soc[64];
@@ -26,22 +30,62 @@ const char *soc_name(void)
 	return soc_is_known ? soc : "";
 }
 
-/* Other threads walk the lists without a lock, so an entry is whole before it is listed. */
-static struct context *context_entry(aclrtContext handle, int32_t device)
+static struct device *device_find(int32_t id)
 {
-	struct context *context =
-		(struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
+	return (struct device *)map_get(&devices, 1, (uint32_t)id);
+}
 
-	if (context)
-		return context;
-	registries_lock();
-	context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
-	if (!context && (context = calloc(1, sizeof(*context)))) {
-		context->handle = handle;
+static struct device *device_entry(int32_t id)
+{
+	struct device *device = device_find(id);
+
+	if (device || !(device = malloc(sizeof(*device))))
+		return device;
+	*device = (struct device){ .ended = RETIRED_INITIALIZER(device->ended) };
+	if (map_put(&devices, 1, (uint32_t)id, (uintptr_t)device))
+		return device;
+	free(device);
+	return NULL;
+}
+
+/* Other threads walk the list without a lock, so an entry is whole before it is listed. */
+static struct context *new_context(int32_t device)
+{
+	struct context *context = calloc(1, sizeof(*context));
+
+	if (context) {
 		context->device = device;
 		context->generation = 1;
 		context->next = contexts;
 		contexts = context;
+	}
+	return context;
+}
+
+/* Only the same device's, since what a reset began for its contexts it ends for them too. */
+static struct context *unused_context(int32_t device)
+{
+	struct context *context = retired_oldest(&device_find(device)->ended);
+
+	if (!context || context_is_open(context))
+		return new_context(device);
+	map_put(&contexts_by_handle, (uintptr_t)context->handle, 0, 0);
+	context->generation++;
+	return context;
+}
+
+static struct context *context_entry(aclrtContext handle, int32_t device)
+{
+	struct context *context = NULL;
+
+	registries_lock();
+	if (device_entry(device))
+		context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0)
+				  ?: unused_context(device);
+	if (context) {
+		retired_remove(&device_find(context->device)->ended, &context->retiree);
+		context->handle = handle;
+		context->device = device;
 		map_put(&contexts_by_handle, (uintptr_t)handle, 0, (uintptr_t)context);
 	}
 	registries_unlock();
@@ -76,10 +120,8 @@ static void get_ahead_in_exit(void)
 		atexit(session.leave_runtime);
 }
 
-static void describe_context(struct context *context, int32_t device)
+static void describe_context(struct context *context)
 {
-	if (context->device != device)
-		context->device = device;
 	streams_describe_default(context);
 	describe_chip();
 	failures_listen();
@@ -102,7 +144,7 @@ static struct context *ask_for_context(struct thread *thread)
 		return NULL;
 	generation = context->generation;
 	if (context->described_generation != generation)
-		describe_context(context, device);
+		describe_context(context);
 	context->described_generation = thread->context_generation = generation;
 	return thread->context = context;
 }
@@ -117,8 +159,12 @@ static void end_context(struct context *context)
 	context->endings++;
 	context->created = false;
 	context->references = 0;
+	context->samples.taken_error = context->samples.told_error = 0;
 	graphs_forget_context(context);
 	streams_forget_context(context);
+	registries_lock();
+	retired_add(&device_find(context->device)->ended, &context->retiree, context);
+	registries_unlock();
 }
 
 static bool device_is_open(struct thread *thread, int32_t device)
@@ -138,14 +184,12 @@ static void note_if_closed(struct thread *thread, int32_t device)
 	if (device_is_open(thread, device))
 		return;
 	memory_forget_device(device, asked_at);
-	registries_lock();
-	map_put(&closings, 1, (uint32_t)device, asked_at);
-	registries_unlock();
+	device_find(device)->closed_at = asked_at;
 }
 
 uint64_t device_closed_at(int32_t device)
 {
-	return map_get(&closings, 1, (uint32_t)device);
+	return device_find(device) ? device_find(device)->closed_at : 0;
 }
 
 /*

@@ -1,16 +1,18 @@
 /*
  * The registry of contexts, and from them, which devices are open. Entries are never freed, so a
- * pointer to one is always safe to follow. One serves again when the runtime reuses its handle.
+ * pointer to one is always safe to follow. One serves again when the runtime reuses its handle,
+ * or when it has rested.
  */
 #ifndef NPUINJECT_CORE_CONTEXTS_H
 #define NPUINJECT_CORE_CONTEXTS_H
 
 #include "core/call.h"
+#include "core/retired.h"
 #include "core/samples.h"
 
 struct context {
-	aclrtContext handle;
-	int32_t device;
+	_Atomic(aclrtContext) handle;
+	_Atomic int32_t device;
 	atomic_int references; /* set-device calls less resets, of a device's default context */
 	atomic_bool created;   /* by the program, and not yet destroyed */
 	_Atomic uint64_t opened_at; /* when either last rose */
@@ -22,6 +24,7 @@ struct context {
 	_Atomic uint32_t described_generation;
 	_Atomic uint32_t endings; /* advances only when it has */
 	struct context_samples samples;
+	struct retiree retiree;
 	struct context *next;
 };
 

@@ -1,4 +1,4 @@
-/* The registries of streams and graphs, on a runtime that never gives a handle twice. */
+/* The registries of contexts, streams and graphs, on a runtime that never gives a handle twice. */
 #include "cann/real.h"
 #include "core/streams.h"
 #include "unit.h"
@@ -10,9 +10,11 @@ enum {
 static struct thread thread;
 static char handles[ROUNDS + 1], default_handles[ROUNDS + 1];
 
+static aclrtContext current = &thread;
+
 static aclError get_context(aclrtContext *context)
 {
-	*context = &thread;
+	*context = current;
 	return 0;
 }
 
@@ -125,11 +127,29 @@ START_TEST(default_streams_that_were_replaced_serve_again)
 	ck_assert_uint_le(entries, RESTING_ENTRIES + 4);
 }
 
+START_TEST(contexts_take_turns_at_the_entries_that_have_rested)
+{
+	const void *entries[ROUNDS];
+
+	for (size_t at = 0; at < ROUNDS; at++) {
+		current = &handles[at];
+		tell(context_observe, NULL,
+		     (struct operation){ OP_SWITCH_CONTEXT, .switched = BY_CREATING });
+		entries[at] = thread.context;
+		ck_assert_ptr_eq(thread.context->handle, &handles[at]);
+		current = NULL;
+		tell(context_observe, NULL,
+		     (struct operation){ OP_DESTROY_CONTEXT, .context = &handles[at] });
+	}
+	expect_turns(entries);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, stand_in_for_runtime, NULL);
 	tcase_add_test(tests, streams_take_turns_at_the_entries_that_have_rested);
 	tcase_add_test(tests, graphs_take_turns_at_the_entries_that_have_rested);
+	tcase_add_test(tests, contexts_take_turns_at_the_entries_that_have_rested);
 	tcase_add_test(tests, an_entry_whose_handle_came_back_is_not_given_away);
 	tcase_add_test(tests, default_streams_that_were_replaced_serve_again);
 }
