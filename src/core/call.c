@@ -157,6 +157,7 @@ void call_before(struct call *call, const struct operation *operation)
 	}
 	call->watched = true;
 	call->fetched = NULL;
+	resets_count(operation, 1);
 	entry_announce(call, operation);
 	call->answered = false;
 	for (size_t at = 0; at < LISTENERS; at++) {
@@ -194,7 +195,9 @@ void call_after(struct call *call, const struct operation *operation)
 		observe(call, operation);
 	else
 		record_plain(call);
-	if (call->watched)
+	if (call->watched) {
 		call_tell_listeners(call, operation);
+		resets_count(operation, -1);
+	}
 	call_leave(call);
 }

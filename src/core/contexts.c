@@ -268,3 +268,34 @@ bool operation_ends(const struct operation *operation, const struct context *con
 		return context->handle == operation->context;
 	return operation->kind == OP_FINALIZE || context->device == operation->reset.device;
 }
+
+static atomic_int *resets_of(int32_t device)
+{
+	static atomic_int counts[64];
+
+	return &counts[(uint32_t)device % ARRAY_SIZE(counts)];
+}
+
+void resets_count(const struct operation *operation, int change)
+{
+	if (operation->kind == OP_RESET)
+		*resets_of(operation->reset.device) += change;
+}
+
+int resets_under_way(int32_t device)
+{
+	return *resets_of(device);
+}
+
+bool context_survives(const struct operation *operation, const struct context *context)
+{
+	int resets;
+
+	if (!operation_ends(operation, context))
+		return context_is_open(context);
+	if (operation->kind != OP_RESET || operation->reset.forced)
+		return false;
+	/* In this order, since a reset gives up its reference before it stops being counted. */
+	resets = resets_under_way(context->device);
+	return context->created || context->references > resets;
+}

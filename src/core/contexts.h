@@ -44,6 +44,13 @@ void context_observe(struct call *call, const struct operation *operation);
 /* Whether a reset, a destroy or a finalize is one that the context may not survive. */
 bool operation_ends(const struct operation *operation, const struct context *context);
 
+/* Two threads that reset a device at once must not each count on the other's reference. */
+void resets_count(const struct operation *operation, int change);
+int resets_under_way(int32_t device);
+
+/* Before such a call: whether the context is open, and sure to be so afterwards. */
+bool context_survives(const struct operation *operation, const struct context *context);
+
 static inline bool context_is_open(const struct context *context)
 {
 	return context->references > 0 || context->created;

@@ -285,7 +285,7 @@ static void free_in_context(struct sampler *sampler, struct thread *thread)
 	}
 }
 
-void sampler_close(struct context *context, struct thread *thread)
+void sampler_empty(struct context *context, struct thread *thread)
 {
 	struct sampler *sampler = sampler_of(context);
 	uint64_t deadline = wait_deadline();
@@ -293,7 +293,6 @@ void sampler_close(struct context *context, struct thread *thread)
 
 	if (!sampler)
 		return;
-	sampler->closers++;
 	while (!(idle = !sampler->users) && clock_ns(CLOCK_MONOTONIC) < deadline)
 		usleep(100);
 	for (struct stream *stream = streams_first(); stream; stream = stream->next)
@@ -307,6 +306,14 @@ void sampler_close(struct context *context, struct thread *thread)
 		free(sample);
 	sampler->ready = false;
 	samplers_resume_setup();
+}
+
+void sampler_close(struct context *context)
+{
+	struct sampler *sampler = sampler_of(context);
+
+	if (sampler)
+		sampler->closers++;
 }
 
 void sampler_reopen(struct context *context)

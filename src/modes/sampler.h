@@ -47,9 +47,12 @@ enum drain {
 };
 bool samples_drain(struct stream *stream, enum drain which);
 
-/* Refuses new samples until reopened, drains, and frees everything if `thread` is given. */
-void sampler_close(struct context *context, struct thread *thread);
+/* New samples are refused in between. */
+void sampler_close(struct context *context);
 void sampler_reopen(struct context *context);
+
+/* Of a closed one: drains, and lets go of everything, which it frees if `thread` is given. */
+void sampler_empty(struct context *context, struct thread *thread);
 
 /* The chip and the place of our kernels. The context must be the current one. */
 struct target describe_target(const struct context *context);

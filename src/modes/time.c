@@ -116,11 +116,14 @@ static void before_ending(struct call *call, const struct operation *operation)
 	for (struct context *context = contexts_at_close; context; context = context->next) {
 		if (!operation_ends(operation, context))
 			continue;
+		sampler_close(context);
+		if (context_survives(operation, context))
+			continue;
 		/* What is ours would outlive the context, and its end unbinds the thread again. */
 		if (operation->kind == OP_DESTROY_CONTEXT && context->created &&
 		    !context_learn(call->thread))
 			cann_set_context(context->handle);
-		sampler_close(context, call->thread);
+		sampler_empty(context, call->thread);
 	}
 	footprint_end();
 }
@@ -135,8 +138,10 @@ static void after_ending(struct call *call, const struct operation *operation)
 
 static void exiting(void)
 {
-	for (struct context *context = contexts_first(); context; context = context->next)
-		sampler_close(context, NULL);
+	for (struct context *context = contexts_first(); context; context = context->next) {
+		sampler_close(context);
+		sampler_empty(context, NULL);
+	}
 }
 
 const struct mode time_mode = {

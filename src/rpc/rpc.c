@@ -163,32 +163,14 @@ static bool is_abrupt(const struct operation *operation)
 	       (operation->kind == OP_RESET && operation->reset.forced);
 }
 
-/* Two threads that reset a device at once must not each count on the other's reference. */
-static int count_resets(const struct operation *operation, int change)
-{
-	static atomic_int under_way[64];
-
-	if (operation->kind != OP_RESET)
-		return 0;
-	return change +
-	       atomic_fetch_add(
-		       &under_way[(uint32_t)operation->reset.device % ARRAY_SIZE(under_way)],
-		       change);
-}
-
 /* A context that is sure to keep the device open. */
-static struct context *survivor(const struct operation *operation, int32_t device, int resets)
+static struct context *survivor(const struct operation *operation, int32_t device)
 {
-	for (struct context *context = contexts_first(); context; context = context->next) {
-		if (context->device != device || is_abrupt(operation))
-			continue;
-		if (operation->kind == OP_RESET
-			    ? context->created || context->references > resets
-			    : !operation_ends(operation, context) &&
-				      (context->created || context->references > 0))
-			return context;
-	}
-	return NULL;
+	struct context *context = contexts_first();
+
+	while (context && !(context->device == device && context_survives(operation, context)))
+		context = context->next;
+	return context;
 }
 
 /* Of two threads' orders, the sterner stands. */
@@ -219,15 +201,13 @@ static void close_when_idle(struct channel *channel)
 
 static void before_ending(struct call *call, const struct operation *operation)
 {
-	int resets = count_resets(operation, 1);
-
 	(void)call;
 	for (struct channel *channel = channels_first(); channel; channel = channel->next) {
 		struct context *context = channel->context, *other;
 
 		if (!context || !operation_ends(operation, context))
 			continue;
-		other = survivor(operation, channel->device, resets);
+		other = survivor(operation, channel->device);
 		if (other) {
 			/* Another thread's reset may have closed it since we looked. */
 			atomic_compare_exchange_strong(&channel->context, &context, other);
@@ -239,12 +219,6 @@ static void before_ending(struct call *call, const struct operation *operation)
 		if (channel->context)
 			give_order(channel, CHANNEL_CLOSE);
 	}
-}
-
-static void after_reset(struct call *call, const struct operation *operation)
-{
-	(void)call;
-	count_resets(operation, -1);
 }
 
 /* The server must not be in the runtime when that is torn down. */
@@ -270,7 +244,7 @@ const struct mode rpc_listener = {
 		[OP_DESTROY_STREAM] = { NULL, after_sync },
 		[OP_UNLOAD] = { before_unloading, NULL },
 		[OP_DESTROY_CONTEXT] = { before_ending, NULL },
-		[OP_RESET] = { before_ending, after_reset },
+		[OP_RESET] = { before_ending, NULL },
 		[OP_FINALIZE] = { before_ending, NULL },
 	},
 };

@@ -173,6 +173,13 @@ test_samples_are_collected_before_resets_and_in_every_life() {
 	expect_row spin '.samples == 9'
 }
 
+test_a_workers_reset_does_not_strand_our_buffer_in_a_context_that_lives_on() {
+	for kind in default created; do
+		NPUSIM_MEMORY=$((300 << 20)) run time --cache clear "$APP" visitors $kind
+		expect_row spin '.samples == 3 and .cold_samples == 3'
+	done
+}
+
 test_samples_still_queued_at_exit_are_collected() {
 	run time "$APP" unfinished
 	expect_row spin '.samples == 10'

@@ -36,7 +36,10 @@ struct context *list_contexts(void)
 
 static void begin_reset(void)
 {
-	rpc_listener.on[OP_RESET].before(NULL, &(struct operation){ .kind = OP_RESET });
+	const struct operation reset = { .kind = OP_RESET };
+
+	resets_count(&reset, 1);
+	rpc_listener.on[OP_RESET].before(NULL, &reset);
 }
 
 START_TEST(a_reset_that_is_not_the_last_neither_closes_nor_reopens_the_channel)

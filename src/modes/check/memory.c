@@ -16,8 +16,6 @@ enum {
 	BLOCKS_PER_COPIED_SWEEP = 64,
 };
 
-static atomic_int resets_under_way;
-
 /* What cannot be read behind the work is first in line for the next sweep. True if nothing is. */
 static bool probe(struct call *call, struct watch_list *list, enum probing how)
 {
@@ -188,16 +186,10 @@ static void before_ending(struct call *call, const struct operation *operation)
 /* Libraries and workers set and reset a device in pairs, while the program's streams run on. */
 static void before_reset(struct call *call, const struct operation *operation)
 {
-	int under_way = ++resets_under_way;
+	int under_way = resets_under_way(operation->reset.device);
 
 	if (operation->reset.forced || device_references(operation->reset.device) <= under_way)
 		before_ending(call, operation);
-}
-
-static void after_reset(struct call *call, const struct operation *operation)
-{
-	(void)call, (void)operation;
-	resets_under_way--;
 }
 
 /* The thread that exits may never have had a context, and will not mind being given one. */
@@ -235,7 +227,7 @@ const struct mode memory_hooks = {
 		[OP_TASK_UPDATE] = { probes_lock_stream, probes_unlock_stream },
 		[OP_DESTROY_STREAM] = { NULL, after_destroying_stream },
 		[OP_DESTROY_CONTEXT] = { before_ending, NULL },
-		[OP_RESET] = { before_reset, after_reset },
+		[OP_RESET] = { before_reset, NULL },
 		[OP_FINALIZE] = { before_ending, NULL },
 	},
 };

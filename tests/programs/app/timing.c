@@ -139,6 +139,34 @@ STORY(lives)
 	MUST(aclFinalize());
 }
 
+/* Its reset comes when it has no context any more. */
+static void *visit_device(void *unused)
+{
+	aclrtContext context;
+
+	MUST(aclrtSetDevice(0));
+	MUST(aclrtCreateContext(&context, 0));
+	MUST(aclrtDestroyContext(context));
+	MUST(aclrtResetDevice(0));
+	return unused;
+}
+
+/* visitors default|created: launches in that kind of context while workers come and go. */
+STORY(visitors)
+{
+	aclrtContext context;
+	pthread_t worker;
+
+	MUST(aclInit(NULL));
+	MUST(strcmp(words[0], "created") ? aclrtSetDevice(0) : aclrtCreateContext(&context, 0));
+	for (int visit = 0; visit < 3; visit++) {
+		MUST(LAUNCH(kernel("spin"), 1, NULL, 1000));
+		MUST(pthread_create(&worker, NULL, visit_device, NULL));
+		MUST(pthread_join(worker, NULL));
+	}
+	MUST(aclFinalize());
+}
+
 /* persistent: a stream whose tasks are kept for a model must get none of ours. */
 STORY(persistent)
 {
