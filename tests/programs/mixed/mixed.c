@@ -2,7 +2,8 @@
  * A correct program that uses everything at once, and checks its own results.
  *
  *	mixed_app		one round on one thread; a call that fails is named and made again
- *	mixed_app SECONDS	8 threads on 4 devices, with resets and forks; a line for each shift
+ *	mixed_app SECONDS	8 threads on 4 devices, with contexts, resets and forks; a line a
+ *shift
  */
 #include <dirent.h>
 #include <malloc.h>
@@ -168,9 +169,14 @@ static void fork_child(bool afresh)
 static void live(struct worker *worker, int round_count, bool together)
 {
 	static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+	aclrtContext usual, own = NULL;
 
 	DO(aclrtSetDevice(worker->device));
 	pthread_once(&loaded, load_binaries);
+	if (soaking && rand_r(&worker->seed) % 4 == 0) {
+		DO(aclrtGetCurrentContext(&usual));
+		DO(aclrtCreateContext(&own, worker->device));
+	}
 	worker->add = find_kernel(plain_binary, "add");
 	worker->add_from = find_kernel(plain_binary, "add_from");
 	worker->increment = find_kernel(calling_binary, "increment");
@@ -186,6 +192,11 @@ static void live(struct worker *worker, int round_count, bool together)
 	DO(aclrtDestroyEvent(worker->event));
 	DO(aclrtDestroyStream(worker->side));
 	DO(aclrtDestroyStream(worker->stream));
+	/* With no context, a last reset leaves our events to the simulator, which keeps them. */
+	if (own) {
+		DO(aclrtDestroyContext(own));
+		DO(aclrtSetCurrentContext(usual));
+	}
 	if (together)
 		pthread_barrier_wait(&meetings[worker->device]);
 	DO(aclrtResetDevice(worker->device));
