@@ -12,17 +12,22 @@
 /* For the pairs that differ only in name. */
 #define TWINS(acl, rt, ...) EITHER(acl, (__VA_ARGS__), rt, (__VA_ARGS__))
 
-/* A thread that has no context is told so without its last error changing. */
 int cann_unnoticed(int error)
 {
-	if (error && error != ACL_ERROR_RT_CONTEXT_NULL && cann_last_error(false) == error)
+	if (error && cann_last_error(false) == error)
 		cann_last_error(true);
 	return error;
 }
 
+/* Only two queries tell a thread that it has no context without its last error changing. */
+static int unnoticed_unless_quiet(int error)
+{
+	return error == ACL_ERROR_RT_CONTEXT_NULL ? error : cann_unnoticed(error);
+}
+
 int cann_current_context(aclrtContext *context)
 {
-	return cann_unnoticed(TWINS(aclrtGetCurrentContext, rtCtxGetCurrent, context));
+	return unnoticed_unless_quiet(TWINS(aclrtGetCurrentContext, rtCtxGetCurrent, context));
 }
 
 int cann_set_context(aclrtContext context)
@@ -32,7 +37,7 @@ int cann_set_context(aclrtContext context)
 
 int cann_current_device(int32_t *device)
 {
-	return cann_unnoticed(TWINS(aclrtGetDevice, rtGetDevice, device));
+	return unnoticed_unless_quiet(TWINS(aclrtGetDevice, rtGetDevice, device));
 }
 
 static int copy_name(const char *from, char *name, uint32_t size)

@@ -16,7 +16,8 @@ struct device {
 
 static struct map contexts_by_handle, devices;
 static struct context *_Atomic contexts;
-static pthread_mutex_t turnover_lock = PTHREAD_MUTEX_INITIALIZER; /* outside the registries' */
+/* Orders one thread's ending of a context against another's opening of it. */
+static pthread_mutex_t turnover_lock = PTHREAD_MUTEX_INITIALIZER;
 static char soc[64];
 static atomic_bool soc_is_known;
 
@@ -28,6 +29,11 @@ struct context *contexts_first(void)
 const char *soc_name(void)
 {
 	return soc_is_known ? soc : "";
+}
+
+static struct context *context_find(aclrtContext handle)
+{
+	return (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0);
 }
 
 static struct device *device_find(int32_t id)
@@ -80,8 +86,7 @@ static struct context *context_entry(aclrtContext handle, int32_t device)
 
 	registries_lock();
 	if (device_entry(device))
-		context = (struct context *)map_get(&contexts_by_handle, (uintptr_t)handle, 0)
-				  ?: unused_context(device);
+		context = context_find(handle) ?: unused_context(device);
 	if (context) {
 		retired_remove(&device_find(context->device)->ended, &context->retiree);
 		context->handle = handle;
@@ -156,9 +161,9 @@ struct context *context_learn(struct thread *thread)
 
 static void end_context(struct context *context)
 {
+	context->generation++;
 	context->endings++;
 	context->created = false;
-	context->references = 0;
 	context->samples.taken_error = context->samples.told_error = 0;
 	graphs_forget_context(context);
 	streams_forget_context(context);
@@ -192,74 +197,101 @@ uint64_t device_closed_at(int32_t device)
 	return device_find(device) ? device_find(device)->closed_at : 0;
 }
 
+static void note_set_device(struct context *context)
+{
+	pthread_mutex_lock(&turnover_lock);
+	context->opened_at = clock_ticks();
+	context->references++;
+	pthread_mutex_unlock(&turnover_lock);
+}
+
+/* Returns whether any is left. Only the device's default context has them. */
+static bool drop_reference(const struct reset *reset)
+{
+	bool referenced = false;
+
+	pthread_mutex_lock(&turnover_lock);
+	for (struct context *context = contexts; context; context = context->next) {
+		if (context->device != reset->device)
+			continue;
+		context->generation++;
+		context->references = reset->forced ? 0 : MAX_OF(context->references - 1, 0);
+		referenced |= context->references > 0;
+	}
+	pthread_mutex_unlock(&turnover_lock);
+	return referenced;
+}
+
 /*
  * Set-device calls inside other calls are not counted, so the caller's own context has a say too.
+ * While it is asked, another thread may open the device again.
  */
-static void note_reset(struct thread *thread, struct context *context, const struct reset *reset)
+static void note_reset(struct thread *thread, const struct reset *reset)
 {
-	context->generation++;
-	if (context->created || (--context->references > 0 && !reset->forced))
+	const struct context *current;
+
+	if (!device_find(reset->device) || drop_reference(reset))
 		return;
-	context->references = 0;
-	if (context_learn(thread) != context)
-		end_context(context);
+	current = context_learn(thread);
+	pthread_mutex_lock(&turnover_lock);
+	for (struct context *context = contexts; context; context = context->next)
+		if (context->device == reset->device && context != current &&
+		    !context_is_open(context))
+			end_context(context);
+	pthread_mutex_unlock(&turnover_lock);
+	note_if_closed(thread, reset->device);
 }
 
 /*
  * A destroyed context's handle can go to another thread before the destroy is noted. Whichever of
  * the two calls is noted first ends the old context.
  */
-static void note_destroy(struct context *context, uint64_t call_start)
+static void note_destroy(const struct call *call, aclrtContext handle)
 {
+	struct context *context = context_find(handle);
+
+	if (!context)
+		return;
 	pthread_mutex_lock(&turnover_lock);
-	if (context->opened_at < call_start) {
-		context->generation++;
+	if (context->opened_at < call->start)
 		end_context(context);
-	}
 	pthread_mutex_unlock(&turnover_lock);
+	note_if_closed(call->thread, context->device);
 }
 
 static void note_create(struct thread *thread, struct context *context)
 {
 	pthread_mutex_lock(&turnover_lock);
 	context->opened_at = clock_ticks();
-	if (context->created) {
-		context->generation++;
+	if (context->created)
 		end_context(context);
-	}
 	context->created = true;
 	pthread_mutex_unlock(&turnover_lock);
 	context_learn(thread);
 }
 
+static void note_switch(struct thread *thread, const struct operation *operation)
+{
+	struct context *context = ask_for_context(thread);
+
+	if (context && operation->switched == BY_SETTING_DEVICE)
+		note_set_device(context);
+	if (context && operation->switched == BY_CREATING)
+		note_create(thread, context);
+}
+
 void context_observe(struct call *call, const struct operation *operation)
 {
-	struct context *context;
-
 	if (call->result)
 		return;
-	if (operation->kind == OP_SWITCH_CONTEXT) {
-		context = ask_for_context(call->thread);
-		if (context && operation->switched == BY_SETTING_DEVICE) {
-			context->opened_at = clock_ticks();
-			context->references++;
-		}
-		if (context && operation->switched == BY_CREATING)
-			note_create(call->thread, context);
-		return;
-	}
-
-	/* Resetting one device can unbind the caller from another. */
+	/* Even a reset of another device can unbind the caller. */
 	call->thread->context = NULL;
-	for (context = contexts; context; context = context->next) {
-		if (!operation_ends(operation, context))
-			continue;
-		if (operation->kind == OP_RESET)
-			note_reset(call->thread, context, &operation->reset);
-		else
-			note_destroy(context, call->start);
-		note_if_closed(call->thread, context->device);
-	}
+	if (operation->kind == OP_SWITCH_CONTEXT)
+		note_switch(call->thread, operation);
+	else if (operation->kind == OP_RESET)
+		note_reset(call->thread, &operation->reset);
+	else
+		note_destroy(call, operation->context);
 }
 
 bool operation_ends(const struct operation *operation, const struct context *context)

@@ -12,7 +12,10 @@ static struct thread thread;
 static struct memory_operation allocation = { .action = TRACE_ALLOCATE,
 					      .address = (void *)0x12c040081000,
 					      .bytes = 96 };
-static int questions_until_allocation;
+
+/* What another thread does just as the runtime has answered that many more times. */
+static void (*meanwhile)(void);
+static int answers_until_then;
 
 /* Some counters are slower than these tests' steps. */
 static uint64_t next_tick(void)
@@ -26,11 +29,9 @@ static uint64_t next_tick(void)
 
 static aclError get_context(aclrtContext *context)
 {
-	if (!--questions_until_allocation) {
-		memory_observe(&allocation, 0, clock_ticks());
-		next_tick();
-	}
 	*context = current;
+	if (!--answers_until_then)
+		meanwhile();
 	return 0;
 }
 
@@ -105,15 +106,97 @@ START_TEST(a_block_is_lost_only_when_its_own_device_closes)
 	ck_assert_int_eq(block->state, cases[_i].state);
 }
 
+static void allocate(void)
+{
+	memory_observe(&allocation, 0, clock_ticks());
+	next_tick();
+}
+
 /* A reset asks twice for the caller's context, the second time to see that the device is closed. */
 START_TEST(memory_of_a_device_that_was_opened_again_meanwhile_is_not_forgotten)
 {
 	struct allocation found;
 
 	enter(&places[0]);
-	questions_until_allocation = 1 + _i;
+	meanwhile = allocate;
+	answers_until_then = 1 + _i;
 	reset(0);
 	ck_assert_int_eq(memory_find((uintptr_t)allocation.address, &found), _i);
+}
+
+static void open_again(void)
+{
+	enter(&places[0]);
+	thread.context = NULL;
+	current = NULL;
+}
+
+START_TEST(a_reset_that_is_noted_late_spares_the_next_opening)
+{
+	const struct context *context;
+
+	enter(&places[0]);
+	context = thread.context;
+	meanwhile = open_again;
+	answers_until_then = 1;
+	reset(0);
+	ck_assert_int_eq(context->references, 1);
+	ck_assert(context->default_stream->alive);
+	ck_assert_uint_eq(device_closed_at(0), 0);
+}
+
+/* The other reference's reset may be tearing the caller's context down. */
+START_TEST(a_reset_that_is_not_the_last_asks_the_runtime_nothing)
+{
+	enter(&places[2]);
+	finish_ending((struct operation){ OP_DESTROY_CONTEXT, .context = &places[2] }, next_tick());
+	enter(&places[0]);
+	enter(&places[0]);
+	answers_until_then = -1;
+	reset(0);
+	ck_assert_int_eq(answers_until_then, -1);
+}
+
+static int last_error;
+
+static aclError refuse_default_stream(aclrtStream *stream)
+{
+	(void)stream;
+	return last_error = ACL_ERROR_RT_CONTEXT_NULL;
+}
+
+static aclError refuse_context_quietly(aclrtContext *context)
+{
+	(void)context;
+	return ACL_ERROR_RT_CONTEXT_NULL;
+}
+
+static aclError peek_at_error(aclrtLastErrLevel level)
+{
+	(void)level;
+	return last_error;
+}
+
+static aclError take_error(aclrtLastErrLevel level)
+{
+	aclError error = peek_at_error(level);
+
+	last_error = 0;
+	return error;
+}
+
+START_TEST(the_lack_of_a_context_is_a_last_error_only_if_it_was_the_programs)
+{
+	real_functions[API_aclrtPeekAtLastError] = peek_at_error;
+	real_functions[API_aclrtGetLastError] = take_error;
+	real_functions[API_aclrtCtxGetCurrentDefaultStream] = refuse_default_stream;
+	enter(&places[0]);
+	ck_assert_int_eq(last_error, 0);
+
+	real_functions[API_aclrtGetCurrentContext] = refuse_context_quietly;
+	last_error = ACL_ERROR_RT_CONTEXT_NULL;
+	reset(0);
+	ck_assert_int_eq(last_error, ACL_ERROR_RT_CONTEXT_NULL);
 }
 
 START_TEST(a_destroy_that_is_noted_late_spares_the_next_context_with_that_handle)
@@ -140,6 +223,9 @@ START_TEST(a_destroy_that_is_noted_late_spares_the_next_context_with_that_handle
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, stand_in_for_runtime, NULL);
+	tcase_add_test(tests, a_reset_that_is_not_the_last_asks_the_runtime_nothing);
+	tcase_add_test(tests, a_reset_that_is_noted_late_spares_the_next_opening);
+	tcase_add_test(tests, the_lack_of_a_context_is_a_last_error_only_if_it_was_the_programs);
 	tcase_add_loop_test(tests, a_block_is_lost_only_when_its_own_device_closes, 0,
 			    ARRAY_SIZE(cases));
 	tcase_add_loop_test(
