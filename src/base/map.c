@@ -13,18 +13,31 @@ static void fill(struct map_slot *slot, uint64_t key, uint64_t subkey, uintptr_t
 	atomic_store_explicit(&slot->key, key, memory_order_release);
 }
 
-/* Always doubles, so the outgrown tables together are smaller than the current one. */
+/* Where outgrown tables are kept it always doubles, so together they are smaller than the last. */
+static size_t next_capacity(const struct map *map)
+{
+	const struct map_table *table = map->table;
+	size_t held = 0;
+
+	if (!table)
+		return FIRST_CAPACITY;
+	if (!map->readers_lock)
+		return 2 * (table->mask + 1);
+	for (size_t at = 0; at <= table->mask; at++)
+		held += table->slots[at].value != 0;
+	return (held > table->mask / 4 ? 2 : 1) * (table->mask + 1);
+}
+
 static struct map_table *grow(struct map *map)
 {
 	struct map_table *old = map->table;
-	size_t capacity = old ? 2 * (old->mask + 1) : FIRST_CAPACITY;
+	size_t capacity = next_capacity(map);
 	struct map_table *table = calloc(1, sizeof(*table) + capacity * sizeof(table->slots[0]));
 	bool found;
 
 	if (!table)
 		return NULL;
 	table->mask = capacity - 1;
-	table->outgrown = old;
 	map->used = 0;
 	for (size_t at = 0; old && at <= old->mask; at++) {
 		const struct map_slot *slot = &old->slots[at];
@@ -35,6 +48,10 @@ static struct map_table *grow(struct map *map)
 		     slot->value);
 		map->used++;
 	}
+	if (map->readers_lock)
+		free(old);
+	else
+		table->outgrown = old;
 	atomic_store_explicit(&map->table, table, memory_order_release);
 	return table;
 }

@@ -28,6 +28,22 @@ START_TEST(map_agrees_with_an_array)
 	map_release(&map);
 }
 
+START_TEST(map_whose_readers_lock_grows_only_with_the_keys_it_holds)
+{
+	struct map map = { .readers_lock = true };
+
+	for (uint64_t key = 1; key <= 100000; key++) {
+		map_put(&map, key, 0, key);
+		if (key > 100 && map_get(&map, key - 100, 0) != key - 100)
+			ck_abort_msg("a key was lost");
+		if (key > 100)
+			map_put(&map, key - 100, 0, 0);
+	}
+	ck_assert_uint_lt(map.table->mask, 1024);
+	ck_assert_ptr_null(map.table->outgrown);
+	map_release(&map);
+}
+
 static void *fill_map(void *map)
 {
 	for (uint64_t key = 2; key <= 200000; key++)
@@ -139,6 +155,7 @@ START_TEST(variables_set_options)
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, map_agrees_with_an_array);
+	tcase_add_test(tests, map_whose_readers_lock_grows_only_with_the_keys_it_holds);
 	tcase_add_test(tests, map_can_be_read_while_it_grows);
 	tcase_add_test(tests, hash_sees_every_bit_and_the_length);
 	tcase_add_loop_test(tests, globs_match_symbols_and_function_names, 0, ARRAY_SIZE(patterns));

@@ -29,7 +29,7 @@ struct signal {
 
 /* Guards all below. Nothing else is taken under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map lanes, signals;
+static struct map lanes, signals = { .readers_lock = true };
 static struct clock host;
 static uint64_t now;
 static atomic_bool graphs_signal; /* some graph records, waits or calls back */

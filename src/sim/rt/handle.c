@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "sim/rt/runtime.h"
 
-static struct map handles;
+static struct map handles = { .readers_lock = true };
 
 bool handle_add(enum handle_kind kind, const void *object)
 {
