@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "cann/walks.h"
+
 /* The oldest version of each architecture's libdl, which every later glibc still has. */
 #if defined(__x86_64__)
 #define LIBDL_VERSION "GLIBC_2.2.5"
@@ -66,13 +68,13 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
 bool loader_object_of(const void *address, struct loaded_object *object)
 {
 	object->position = 0;
-	return dl_iterate_phdr(visit, &(struct search){ (uintptr_t)address, UINT_MAX, object });
+	return walk_objects(visit, &(struct search){ (uintptr_t)address, UINT_MAX, object });
 }
 
 bool loader_object_at(unsigned position, struct loaded_object *object)
 {
 	object->position = 0;
-	return dl_iterate_phdr(visit, &(struct search){ 0, position, object });
+	return walk_objects(visit, &(struct search){ 0, position, object });
 }
 
 /* How many objects after ours the address lies; negative too when it lies in none. */
@@ -124,6 +126,6 @@ uint64_t loader_generation(void)
 {
 	uint64_t generation = 1;
 
-	dl_iterate_phdr(read_generation, &generation);
+	walk_objects(read_generation, &generation);
 	return generation;
 }

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "cann/loader.h"
+#include "cann/walks.h"
 #include "core/session.h"
 #include "trace/writer.h"
 
@@ -116,7 +117,7 @@ static uint32_t module_id(struct module_search *module)
 static uint64_t describe_frame(const void *address)
 {
 	struct module_search module = { .address = (uintptr_t)address };
-	uint32_t id = dl_iterate_phdr(find_module, &module) ? module_id(&module) : 0;
+	uint32_t id = walk_objects(find_module, &module) ? module_id(&module) : 0;
 
 	return TRACE_FRAME(id, TRACE_FRAME_ADDRESS(module.address - module.bias));
 }
@@ -160,10 +161,12 @@ static uint32_t define_stack(void *const *addresses, int depth, uint64_t hash)
 uint32_t stack_capture(void)
 {
 	void *addresses[OUR_DEEPEST_FRAMES + TRACE_DEEPEST_STACK];
+	bool walking = walk_begin();
 	int depth = unwind(addresses, ARRAY_SIZE(addresses));
 	uint64_t hash;
 	uint32_t id;
 
+	walk_end(walking);
 	if (depth <= 0)
 		return 0;
 	hash = hash_bytes(addresses, (size_t)depth * sizeof(addresses[0]));

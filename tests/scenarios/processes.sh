@@ -36,6 +36,10 @@ test_a_forked_childs_file_does_not_grow_with_its_parents_graphs() {
 	expect_equal "${sizes[1]}" "${sizes[0]}"
 }
 
+test_a_child_does_not_inherit_the_loaders_lock_from_a_thread_inside_us() {
+	expect_status 0 preloaded "$APP" forks_beside_lookups
+}
+
 test_workers_of_a_bare_preload_join_the_run_from_another_folder() {
 	preloaded "$APP" family "$APP"
 	expect_family

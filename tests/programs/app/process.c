@@ -1,4 +1,5 @@
 /* Stories of how processes begin and end. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -109,6 +110,36 @@ STORY(fork_after_graphs)
 	MUST(aclrtSynchronizeStream(stream));
 	MUST(aclmdlRIDestroy(graph));
 	end(stream);
+}
+
+static atomic_bool forks_are_over;
+
+static void *look_up_until_told(void *unused)
+{
+	while (!forks_are_over)
+		dlsym(RTLD_DEFAULT, "aclrtGetDevice");
+	return unused;
+}
+
+/* forks_beside_lookups: each child loads a library, as a worker's import would. */
+STORY(forks_beside_lookups)
+{
+	pthread_t thread;
+
+	MUST(aclInit(NULL));
+	pthread_create(&thread, NULL, look_up_until_told, NULL);
+	for (int at = 0; at < 200; at++) {
+		pid_t child = fork();
+
+		if (!child) {
+			alarm(20);
+			_exit(!dlopen("libresolv.so.2", RTLD_LAZY));
+		}
+		reap(child);
+	}
+	forks_are_over = true;
+	pthread_join(thread, NULL);
+	MUST(aclFinalize());
 }
 
 /* family SELF: workers by fork, spawn and exec. Each launches with a block count of its own. */
