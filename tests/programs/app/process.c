@@ -117,7 +117,7 @@ static atomic_bool forks_are_over;
 static void *look_up_until_told(void *unused)
 {
 	while (!forks_are_over)
-		dlsym(RTLD_DEFAULT, "aclrtGetDevice");
+		MUST(!dlsym(RTLD_DEFAULT, "aclrtGetDevice"));
 	return unused;
 }
 
