@@ -1,54 +1,63 @@
 #include "cann/walks.h"
 
 #include <pthread.h>
-#include <time.h>
+#include <stdatomic.h>
+#include <unistd.h>
 
-/* Walks read, and a fork writes. */
-#define OPEN_GATE PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
-static pthread_rwlock_t gate = OPEN_GATE;
-static __thread bool fork_has_gate;
+enum {
+	NAP_US = 50,
+	MOST_NAPS = 10000,
+};
 
-bool walk_begin(void)
+/* Counts and no lock, so that the child can simply begin again. */
+static atomic_int walks, forks;
+static __thread int own_forks;
+
+void walk_begin(void)
 {
-	return !pthread_rwlock_rdlock(&gate);
+	for (walks++; forks && !own_forks; walks++) {
+		walks--;
+		while (forks)
+			usleep(NAP_US);
+	}
 }
 
-void walk_end(bool begun)
+void walk_end(void)
 {
-	if (begun)
-		pthread_rwlock_unlock(&gate);
+	walks--;
 }
 
 int walk_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
-	bool begun = walk_begin();
-	int result = dl_iterate_phdr(visit, data);
+	int result;
 
-	walk_end(begun);
+	walk_begin();
+	result = dl_iterate_phdr(visit, data);
+	walk_end();
 	return result;
 }
 
 /* Not for ever, since a walk could be waiting for a lock that the forking thread holds. */
 static void before_fork(void)
 {
-	struct timespec deadline;
-
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec++;
-	fork_has_gate = !pthread_rwlock_timedwrlock(&gate, &deadline);
+	own_forks++;
+	forks++;
+	for (int naps = 0; walks > 0 && naps < MOST_NAPS; naps++)
+		usleep(NAP_US);
 }
 
 static void after_fork_in_parent(void)
 {
-	walk_end(fork_has_gate);
+	forks--;
+	own_forks--;
 }
 
 static void after_fork_in_child(void)
 {
-	gate = (pthread_rwlock_t)OPEN_GATE;
+	walks = forks = own_forks = 0;
 }
 
-/* The oldest handlers run nearest to the fork, so the gate is taken after every other lock. */
+/* The oldest handlers run nearest to the fork, so walks are held up after every lock is taken. */
 __attribute__((constructor)) static void watch_forks(void)
 {
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -6,13 +6,12 @@
 #define NPUINJECT_CANN_WALKS_H
 
 #include <link.h>
-#include <stdbool.h>
 
 /* In place of dl_iterate_phdr. */
 int walk_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
 
-/* Around other code that walks, as an unwinder does. Give the second what the first returned. */
-bool walk_begin(void);
-void walk_end(bool begun);
+/* Around other code that walks, as an unwinder does. */
+void walk_begin(void);
+void walk_end(void);
 
 #endif

@@ -161,12 +161,13 @@ static uint32_t define_stack(void *const *addresses, int depth, uint64_t hash)
 uint32_t stack_capture(void)
 {
 	void *addresses[OUR_DEEPEST_FRAMES + TRACE_DEEPEST_STACK];
-	bool walking = walk_begin();
-	int depth = unwind(addresses, ARRAY_SIZE(addresses));
 	uint64_t hash;
 	uint32_t id;
+	int depth;
 
-	walk_end(walking);
+	walk_begin();
+	depth = unwind(addresses, ARRAY_SIZE(addresses));
+	walk_end();
 	if (depth <= 0)
 		return 0;
 	hash = hash_bytes(addresses, (size_t)depth * sizeof(addresses[0]));
