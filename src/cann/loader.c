@@ -97,13 +97,26 @@ bool loader_is_after_us(const void *address)
 	return distance_from_us(address) > 0;
 }
 
+void *loader_open(const char *path, int flags)
+{
+	void *handle;
+
+	walk_begin();
+	handle = dlopen(path, RTLD_LAZY | flags);
+	walk_end();
+	return handle;
+}
+
 void *loader_symbol_in(const struct loaded_object *object, const char *name)
 {
-	void *handle = *object->path ? dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	void *handle = *object->path ? loader_open(object->path, RTLD_NOLOAD) : NULL;
 	void *symbol = handle ? loader_dlsym()(handle, name) : NULL;
 
-	if (handle)
+	if (handle) {
+		walk_begin();
 		dlclose(handle);
+		walk_end();
+	}
 	return symbol;
 }
 
@@ -112,7 +125,7 @@ void loader_pin(const void *address)
 	struct loaded_object object;
 
 	if (loader_object_of(address, &object) && *object.path)
-		dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD);
+		loader_open(object.path, RTLD_NOLOAD);
 }
 
 static int read_generation(struct dl_phdr_info *info, size_t size, void *generation)

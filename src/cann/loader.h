@@ -30,6 +30,9 @@ bool loader_holds(const struct dl_phdr_info *object, uintptr_t address);
 bool loader_is_ours(const void *address);
 bool loader_is_after_us(const void *address);
 
+/* A lazy dlopen that no fork interrupts: it too locks the list of objects. */
+void *loader_open(const char *path, int flags);
+
 /* Looks in the object and its dependencies, even when it was opened RTLD_LOCAL. */
 void *loader_symbol_in(const struct loaded_object *object, const char *name);
 

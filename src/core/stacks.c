@@ -36,7 +36,7 @@ extern void __tsan_init(void) __attribute__((weak, visibility("default")));
 /* Linked, libunwind would take over the host's C++ unwinding, so it is opened privately. */
 static unwinder *open_libunwind(void)
 {
-	void *library = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
+	void *library = loader_open("libunwind.so.8", RTLD_LOCAL);
 	unwinder *found = library ? (unwinder *)loader_dlsym()(library, "unw_backtrace") : NULL;
 
 	if (!found)
