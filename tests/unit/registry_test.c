@@ -1,39 +1,12 @@
 /* The registries of contexts, streams and graphs, on a runtime that never gives a handle twice. */
-#include "cann/real.h"
-#include "core/streams.h"
+#include "runtime_fixture.h"
 #include "unit.h"
 
 enum {
 	ROUNDS = 10 * RESTING_ENTRIES
 };
 
-static struct thread thread;
 static char handles[ROUNDS + 1], default_handles[ROUNDS + 1];
-
-static aclrtContext current = &thread;
-
-static aclError get_context(aclrtContext *context)
-{
-	*context = current;
-	return 0;
-}
-
-static aclError get_device(int32_t *device)
-{
-	*device = 0;
-	return 0;
-}
-
-static void do_nothing(void)
-{
-}
-
-static void stand_in_for_runtime(void)
-{
-	session.leave_runtime = do_nothing;
-	real_functions[API_aclrtGetCurrentContext] = get_context;
-	real_functions[API_aclrtGetDevice] = get_device;
-}
 
 static struct stream *tell(mode_hook *observe, struct stream *stream, struct operation operation)
 {

@@ -1,21 +1,16 @@
 /* What the end of a context takes with it, when another thread's calls get in between. */
-#include "cann/real.h"
 #include "modes/check/blocks.h"
+#include "runtime_fixture.h"
 #include "unit.h"
 
 /* The runtime's contexts. The first two are their devices' default ones. */
 static struct place {
 	int32_t device;
-} places[] = { { 0 }, { 1 }, { 0 } }, *current;
+} places[] = { { 0 }, { 1 }, { 0 } };
 
-static struct thread thread;
 static struct memory_operation allocation = { .action = TRACE_ALLOCATE,
 					      .address = (void *)0x12c040081000,
 					      .bytes = 96 };
-
-/* What another thread does just as the runtime has answered that many more times. */
-static void (*meanwhile)(void);
-static int answers_until_then;
 
 /* Some counters are slower than these tests' steps. */
 static uint64_t next_tick(void)
@@ -27,31 +22,6 @@ static uint64_t next_tick(void)
 	return clock_ticks();
 }
 
-static aclError get_context(aclrtContext *context)
-{
-	*context = current;
-	if (!--answers_until_then)
-		meanwhile();
-	return 0;
-}
-
-static aclError get_device(int32_t *device)
-{
-	*device = current->device;
-	return 0;
-}
-
-static void do_nothing(void)
-{
-}
-
-static void stand_in_for_runtime(void)
-{
-	session.leave_runtime = do_nothing;
-	real_functions[API_aclrtGetCurrentContext] = get_context;
-	real_functions[API_aclrtGetDevice] = get_device;
-}
-
 static void enter(struct place *place)
 {
 	struct operation operation = { OP_SWITCH_CONTEXT, .switched = BY_SETTING_DEVICE };
@@ -59,6 +29,7 @@ static void enter(struct place *place)
 	if (place == &places[2])
 		operation.switched = BY_CREATING;
 	current = place;
+	current_device = place->device;
 	context_observe(&(struct call){ .thread = &thread }, &operation);
 }
 
