@@ -6,9 +6,11 @@ enum {
 	RECORDED_ON,
 	RECORDED_AT,
 	SAMPLED_BEFORE, /* the position of the stream's last sample at that time */
+	EVENT_FACTS
 };
 
-static struct map events;  /* by handle: the stream and position of its last record */
+/* By handle: the stream and position of its last record. */
+static struct map events = { .readers_lock = true };
 static struct map ordered; /* by stream and other stream: the position that it has waited for */
 
 /* What the synchronize that this thread is in will have waited for. */
@@ -75,6 +77,15 @@ void overlap_note_event(struct stream *stream, const struct operation *operation
 	samples_unlock();
 }
 
+void overlap_forget_event(struct call *call, const struct operation *operation)
+{
+	(void)call;
+	samples_lock();
+	for (int fact = 0; fact < EVENT_FACTS; fact++)
+		map_put(&events, (uintptr_t)operation->event, (uint64_t)fact, 0);
+	samples_unlock();
+}
+
 void overlap_before_sync(struct call *call, const struct operation *operation)
 {
 	samples_lock();
@@ -106,10 +117,13 @@ void overlap_after_sync(struct call *call, const struct operation *operation)
 
 void overlap_check_elapsed_time(struct call *call, const struct operation *operation)
 {
-	uint64_t started_at = map_get(&events, (uintptr_t)operation->interval.start, RECORDED_AT);
+	uint64_t started_at, sampled_at;
 
-	if (!call->result && started_at &&
-	    map_get(&events, (uintptr_t)operation->interval.end, SAMPLED_BEFORE) > started_at)
+	samples_lock();
+	started_at = map_get(&events, (uintptr_t)operation->interval.start, RECORDED_AT);
+	sampled_at = map_get(&events, (uintptr_t)operation->interval.end, SAMPLED_BEFORE);
+	samples_unlock();
+	if (!call->result && started_at && sampled_at > started_at)
 		log_once("the program times its own events across work that we injected, so its "
 			 "timings include ours; an autotuner may choose differently");
 }

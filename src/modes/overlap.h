@@ -15,6 +15,7 @@ void overlap_note_untimed(struct stream *stream);
 /* For an accepted record of an event, or wait for one, on the stream. */
 void overlap_note_event(struct stream *stream, const struct operation *operation);
 
+mode_hook overlap_forget_event;
 mode_hook overlap_before_sync;
 mode_hook overlap_after_sync;
 mode_hook overlap_check_elapsed_time;

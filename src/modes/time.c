@@ -161,6 +161,7 @@ const struct mode time_mode = {
 		[OP_BIND_STREAM] = { lock_stream, unlock_stream },
 		[OP_TASK_UPDATE] = { lock_stream, unlock_stream },
 		[OP_CAPTURE] = { before_capture, after_capture },
+		[OP_DESTROY_EVENT] = { overlap_forget_event, NULL },
 		[OP_DESTROY_STREAM] = { before_destroying_stream, NULL },
 		[OP_DESTROY_CONTEXT] = { before_ending, after_ending },
 		[OP_RESET] = { before_ending, after_ending },

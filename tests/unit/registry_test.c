@@ -1,4 +1,5 @@
 /* The registries of contexts, streams and graphs, on a runtime that never gives a handle twice. */
+#include "modes/overlap.h"
 #include "runtime_fixture.h"
 #include "unit.h"
 
@@ -117,6 +118,21 @@ START_TEST(contexts_take_turns_at_the_entries_that_have_rested)
 	expect_turns(entries);
 }
 
+START_TEST(an_event_proves_nothing_by_the_record_of_the_last_one_with_its_handle)
+{
+	struct stream *stream = create_stream(&handles[0]);
+	const struct operation sync = { OP_SYNC_EVENT, .event = &handles[1] };
+	bool destroyed = _i;
+
+	overlap_note_event(stream, &(struct operation){ OP_RECORD_EVENT, .event = sync.event });
+	if (destroyed)
+		tell(overlap_forget_event, NULL,
+		     (struct operation){ OP_DESTROY_EVENT, .event = sync.event });
+	tell(overlap_before_sync, NULL, sync);
+	tell(overlap_after_sync, NULL, sync);
+	ck_assert_int_eq(stream->samples.finished_through == 0, destroyed);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, stand_in_for_runtime, NULL);
@@ -124,5 +140,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, graphs_take_turns_at_the_entries_that_have_rested);
 	tcase_add_test(tests, contexts_take_turns_at_the_entries_that_have_rested);
 	tcase_add_test(tests, an_entry_whose_handle_came_back_is_not_given_away);
+	tcase_add_loop_test(
+		tests, an_event_proves_nothing_by_the_record_of_the_last_one_with_its_handle, 0, 2);
 	tcase_add_test(tests, default_streams_that_were_replaced_serve_again);
 }
