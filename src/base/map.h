@@ -28,7 +28,7 @@ struct map_table {
 struct map {
 	struct map_table *_Atomic table;
 	size_t used;
-	bool readers_lock; /* too, so it need not grow with keys that come and go */
+	bool readers_lock; /* then tables can be freed, and removed keys take no room for long */
 };
 
 /*
