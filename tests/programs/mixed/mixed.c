@@ -2,8 +2,7 @@
  * A correct program that uses everything at once, and checks its own results.
  *
  *	mixed_app		one round on one thread; a call that fails is named and made again
- *	mixed_app SECONDS	8 threads on 4 devices, with contexts, resets and forks; a line a
- *shift
+ *	mixed_app SECONDS	8 threads on 4 devices, with contexts, resets and forks
  */
 #include <dirent.h>
 #include <malloc.h>
